@@ -1,0 +1,30 @@
+"""The `srsts` command."""
+
+import sys
+
+import typer
+
+from srsts_jax.cli import train
+from srsts_jax.cli.output import complain
+from srsts_jax.errors import InputError
+
+app = typer.Typer(
+    help="Find and read text in photos.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(train.train)
+app.command("x")(train.train)
+
+
+def main() -> None:
+    try:
+        app(prog_name="srsts")
+    except InputError as error:
+        complain(error)
+        sys.exit(1)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else error)
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Typed, frozen and strict settings."""

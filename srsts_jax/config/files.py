@@ -1,0 +1,73 @@
+"""Config files: YAML, found by name or path, that may build on another through `base`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import yaml
+
+from srsts_jax.config.training import TrainConfig
+from srsts_jax.errors import InputError
+
+_IN_WHEEL = Path(__file__).with_name("named")
+NAMED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "configs"
+
+
+def config_names() -> list[str]:
+    return sorted(path.stem for path in NAMED.glob("*.yaml"))
+
+
+def load_config(name: str | Path, overrides: Iterable[str | dict[str, Any]] = ()) -> TrainConfig:
+    """A named config or a file, changed by nested dicts or by strings like `data.batch_size=4`."""
+    settings = _merged(msgspec.to_builtins(TrainConfig()), _read(name, Path(), ()))
+    for override in overrides:
+        settings = _merged(settings, _nested(override) if isinstance(override, str) else override)
+    try:
+        # Not strict about types, since YAML takes 1e-3 for a string.
+        return msgspec.convert(settings, TrainConfig, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"config {name}: {error}") from None
+
+
+def save_config(config: TrainConfig, path: Path) -> None:
+    path.write_bytes(msgspec.yaml.encode(config))
+
+
+def _read(name: str | Path, folder: Path, within: tuple[Path, ...]) -> dict[str, Any]:
+    path = (NAMED / f"{name}.yaml" if name in config_names() else folder / name).resolve()
+    if not path.is_file():
+        raise InputError(f"config {name}: not a file, nor one of {', '.join(config_names())}")
+    if path in within:
+        raise InputError(f"config {name}: it is its own base")
+    settings = _parsed(path.read_bytes(), f"config {name}") or {}
+    if not isinstance(settings, dict):
+        raise InputError(f"config {name}: expected keys and values")
+    base = settings.pop("base", None)
+    return _merged(_read(str(base), path.parent, (*within, path)), settings) if base else settings
+
+
+def _parsed(text: str | bytes, origin: str) -> Any:
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise InputError(f"{origin}: {' '.join(str(error).split())}") from None
+
+
+def _nested(assignment: str) -> dict[str, Any]:
+    keys, equals, text = assignment.partition("=")
+    if not equals:
+        raise InputError(f"setting {assignment!r}: expected KEY=VALUE")
+    value = _parsed(text, f"setting {keys}")
+    for key in reversed(keys.strip().split(".")):
+        value = {key: value}
+    return value
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    """Dicts merge key by key, unless the change picks another `kind` of part."""
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    if "kind" in base and changes.get("kind", base["kind"]) != base["kind"]:
+        return changes
+    return base | {key: _merged(base.get(key), value) for key, value in changes.items()}

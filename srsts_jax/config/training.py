@@ -1,0 +1,122 @@
+"""The settings of a training run. The defaults train `compact` on synthetic text."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from srsts_jax.config.model import (
+    Count,
+    DecodingConfig,
+    Fraction,
+    ModelConfig,
+    Part,
+    Positive,
+    Section,
+    Weight,
+)
+
+Natural = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class SourceConfig(Section, frozen=True):
+    path: str
+    weight: Positive = 1.0
+    # Transcripts that leave out punctuation, as Total-Text's do, must not teach the reader to.
+    omits_punctuation: bool = False
+
+
+class SynthConfig(Section, frozen=True):
+    fonts: str | None = None  # a folder; by default, the system's fonts
+    words: str | None = None  # a file of words, commonest first; by default, from wordfreq
+    heights: tuple[Positive, Positive] = (11.0, 44.0)  # of most words, in pixels
+
+
+class CropConfig(Part, frozen=True, tag="crop"):
+    """The paper's augmentation: one photo scaled, rotated, cropped around its text and padded."""
+
+    scale: tuple[Positive, Positive] = (0.4, 1.7)
+    degrees: Weight = 10.0
+    blur: Fraction = 0.1
+    jitter: Fraction = 0.5
+
+
+class MosaicConfig(Part, frozen=True, tag="mosaic"):
+    """Panels cut around real words, and panels packed with synthetic ones."""
+
+    heights: tuple[Positive, Positive] = (13.0, 64.0)  # of the real word that a panel is cut around
+
+
+class DataConfig(Section, frozen=True):
+    sources: tuple[SourceConfig, ...] = ()
+    synthetic: Fraction = 0.4  # the share of photos, or of panels, that are synthetic
+    synth: SynthConfig = SynthConfig()
+    layout: CropConfig | MosaicConfig = MosaicConfig()
+    size: tuple[Count, Count] = (512, 768)  # height, width
+    batch_size: Count = 16
+    validation: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.08  # share of photos held out
+    feeder: Literal["auto", "tf.data", "processes"] = "auto"
+    workers: Natural = 0  # 0: one for each core
+    cache: str | None = None  # a folder for decoded photos, 3 bytes a pixel
+
+
+class LabelConfig(Section, frozen=True):
+    anchors: Count = 64  # sampled in each image, to train the heads that run at anchors
+    read: Count = 40  # how many of them also train the reader
+    positive: Fraction = 0.3  # central part of a word that is a positive anchor
+    ignored: Fraction = 0.6  # central part that is otherwise neither positive nor negative
+    unreadable: Fraction = 1.0  # central part of unreadable text that is ignored
+    stray: Fraction = 0.25  # share of the sampled anchors taken from anywhere in the word
+    min_height: Weight = 7.0  # lower words, in pixels, count as unreadable
+
+    def __post_init__(self) -> None:
+        if self.read > self.anchors:
+            raise ValueError("read cannot exceed anchors")
+
+
+class LossConfig(Section, frozen=True):
+    """The weights of equation 8, in its order, and of the terms that `compact` adds."""
+
+    anchor: Weight = 5.0
+    box: Weight = 5.0
+    mask: Weight = 5.0
+    sampling: Weight = 5.0
+    ctc: Weight = 1.0
+    outline: Weight = 5.0
+    quality: Weight = 2.0
+    direction: Weight = 2.0
+    anchor_loss: Literal["dice", "focal"] = "focal"
+    # Jitter the points that the reader trains on, and replace those that missed their word.
+    guided_reading: bool = True
+
+
+class OptimizerConfig(Section, frozen=True):
+    name: Literal["muon", "sgd"] = "muon"
+    learning_rate: Positive = 1.5e-3
+    weight_decay: Weight = 0.05
+    momentum: Fraction = 0.95
+    warmup: Fraction = 0.02  # share of the run
+    power: Weight = 1.0  # the rate falls as (1 - progress) ** power
+    clip: Positive | None = 20.0  # on the norm of all gradients together
+
+
+class TrainConfig(Section, frozen=True):
+    model: ModelConfig = ModelConfig()
+    decoding: DecodingConfig = DecodingConfig()
+    data: DataConfig = DataConfig()
+    labels: LabelConfig = LabelConfig()
+    loss: LossConfig = LossConfig()
+    optimizer: OptimizerConfig = OptimizerConfig()
+    init: str | None = None  # a weights file to start from, or "shipped"
+    imagenet: str | None = None  # with no `init`: a Hugging Face name or a file, for the backbone
+    seed: Natural = 0
+    steps: Count = 10_000
+    minutes: Positive | None = None  # shorten the schedule so that the steps end within this time
+    precision: Literal["float32", "bfloat16"] = "float32"
+    log_every: Count = 20
+    checkpoint_every: Count = 500
+    validate_every: Natural = 1000  # 0: never
+
+    def __post_init__(self) -> None:
+        stride = self.model.backbone_strides[-1]
+        if any(side % stride for side in self.data.size):
+            raise ValueError(f"data.size must be multiples of {stride}")

@@ -1,0 +1,105 @@
+"""Batches of examples, from tf.data or from worker processes. Both give the same batches."""
+
+import ctypes
+import importlib.util
+import itertools
+import multiprocessing
+import os
+import signal
+from collections import deque
+from collections.abc import Generator
+from concurrent.futures import Future, ProcessPoolExecutor
+from typing import Any
+
+import cv2
+import numpy as np
+
+from srsts_jax.data.examples import Examples
+from srsts_jax.data.labels import Example
+from srsts_jax.errors import InputError
+
+Batches = Generator[Example, None, None]
+
+
+def batches(examples: Examples, first_step: int = 0) -> Batches:
+    """Endless; the batch for step s holds the examples from s * batch_size on. Close it after."""
+    data = examples.config.data
+    has_tensorflow = importlib.util.find_spec("tensorflow") is not None
+    if data.feeder == "tf.data" and not has_tensorflow:
+        raise InputError("the tf.data feeder needs TensorFlow: install the extra `train`")
+    feed = _from_tf_data if has_tensorflow and data.feeder != "processes" else _from_processes
+    return feed(examples, first_step, data.workers or os.cpu_count() or 1)
+
+
+def _from_tf_data(examples: Examples, first_step: int, workers: int) -> Batches:
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+    import tensorflow as tf
+
+    tf.config.set_visible_devices([], "GPU")
+    model = examples(0)
+    refusals: list[InputError] = []  # TensorFlow would bury them in a traceback of its own
+
+    def compute(number: np.int64) -> list[np.ndarray]:
+        try:
+            return list(examples(int(number)).values())
+        except InputError as error:
+            refusals.append(error)
+            return list(model.values())
+
+    def example(number: Any) -> dict[str, Any]:
+        types = [array.dtype for array in model.values()]
+        arrays = tf.numpy_function(compute, [number], types, stateful=False)
+        return {
+            name: tf.ensure_shape(array, model[name].shape)
+            for name, array in zip(model, arrays, strict=True)
+        }
+
+    size = examples.config.data.batch_size
+    dataset = (
+        tf.data.Dataset.counter(first_step * size)
+        .map(example, num_parallel_calls=workers, deterministic=True)
+        .batch(size, drop_remainder=True)
+        .prefetch(2)
+    )
+    for batch in dataset.as_numpy_iterator():
+        if refusals:
+            raise refusals[0]
+        yield batch
+
+
+def _from_processes(examples: Examples, first_step: int, workers: int) -> Batches:
+    """Workers write whole batches into a ring of shared memory, so no pixel is pickled."""
+    layout = np.dtype([(name, array.dtype, array.shape) for name, array in examples(0).items()])
+    shape = (workers + max(2, workers // 2), examples.config.data.batch_size)
+    context = multiprocessing.get_context("spawn")  # forking would copy JAX's threads
+    memory = context.RawArray(ctypes.c_uint8, layout.itemsize * shape[0] * shape[1])
+    ring = np.ndarray(shape, layout, memory)
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (examples, memory, shape, layout))
+    pending: deque[Future[int]] = deque()
+    try:
+        for step in itertools.count(first_step):
+            pending.append(pool.submit(_write_batch, step))
+            if len(pending) == len(ring):
+                done = ring[pending.popleft().result()]
+                yield {name: done[name].copy() for name in layout.names or ()}
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+_worker: tuple[Examples, np.ndarray]
+
+
+def _start_worker(examples: Examples, memory: Any, shape: tuple[int, int], layout: Any) -> None:
+    global _worker
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    cv2.setNumThreads(1)
+    _worker = examples, np.ndarray(shape, layout, memory)
+
+
+def _write_batch(step: int) -> int:
+    examples, ring = _worker
+    place, size = step % len(ring), ring.shape[1]
+    for row in range(size):
+        for name, array in examples(step * size + row).items():
+            ring[name][place, row] = array
+    return place

@@ -1,0 +1,72 @@
+"""The layouts of ICDAR 2015 and Total-Text: for each image, a text file with a word on each line.
+
+`gt_NAME.txt` holds `x1,y1,...,x4,y4,text`, and the text may contain anything.
+`poly_gt_NAME.txt` holds any number of vertices, and so may `NAME.txt`.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from srsts_jax.data.formats.lines import parse_lines
+from srsts_jax.data.records import UNREADABLE, Annotation, Record
+from srsts_jax.errors import InputError
+from srsts_jax.images import images_under, is_visible
+
+_NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?\s*")
+_PREFIX = re.compile(r"^(poly_)?gt_", re.IGNORECASE)
+
+
+def read(folder: Path) -> list[Record]:
+    images = _by_name((path.stem, path) for path in images_under(folder))
+    truths = _by_name(
+        (name, path)
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() == ".txt" and is_visible(path, folder)
+        for name in [path.stem if path.stem in images else _PREFIX.sub("", path.stem)]
+        if name in images or name != path.stem
+    )
+    if not images:
+        raise InputError(f"{folder}: no images found")
+    for name, path in (images | truths).items():
+        if name not in truths:
+            raise InputError(f"{path}: no truth file, such as gt_{name}.txt, under {folder}")
+        if name not in images:
+            raise InputError(f"{path}: no image named {name} under {folder}")
+    return [Record(path, _read_words(truths[name])) for name, path in images.items()]
+
+
+def _by_name(named: Iterable[tuple[str, Path]]) -> dict[str, Path]:
+    paths: dict[str, Path] = {}
+    for name, path in named:
+        if paths.setdefault(name, path) != path:
+            raise InputError(
+                f"{paths[name]} and {path} are both for {name}: use one split's folder"
+            )
+    return paths
+
+
+def _read_words(path: Path) -> tuple[Annotation, ...]:
+    return tuple(parse_lines(path, partial(parse_word, quad=path.name.lower().startswith("gt_"))))
+
+
+def parse_word(line: str, quad: bool) -> Annotation:
+    fields = line.split(",")
+    numbers = next((i for i, field in enumerate(fields) if not _NUMBER.fullmatch(field)), None)
+    count = min(len(fields) - 1, len(fields) if numbers is None else numbers) // 2 * 2
+    if quad and count >= 12:
+        raise ValueError("more than four vertices: name polygon files poly_gt_NAME.txt")
+    if quad:
+        count = min(count, 8)
+    text = ",".join(fields[count:]).strip()
+    least = 8 if quad else 2 if text == UNREADABLE else 6
+    if count < least:
+        raise ValueError(
+            f"expected {'' if quad else 'at least '}{least} coordinates, then the text"
+        )
+    if len(text) > 1 and text[0] == text[-1] == '"':
+        text = re.sub(r'\\(["\\])', r"\1", text[1:-1])
+    return Annotation(np.array(fields[:count], float).reshape(-1, 2), text)

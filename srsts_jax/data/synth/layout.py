@@ -1,0 +1,121 @@
+"""Sets lines of words flat, as a coverage mask with a ribbon for each word."""
+
+import math
+from dataclasses import dataclass
+from random import Random
+
+import cv2
+import numpy as np
+
+from srsts_jax import geometry
+from srsts_jax.data.synth.fonts import Font, Glyph
+
+_ALONG = np.linspace(0, 1, geometry.STATIONS, dtype=np.float32)[:, None, None]
+
+
+@dataclass
+class Block:
+    mask: np.ndarray  # [h, w] uint8
+    corners: np.ndarray  # [words, 2, 2, 2]: each word's first and last station
+    texts: list[str]
+
+    @property
+    def ribbons(self) -> np.ndarray:
+        first, last = self.corners[:, :1], self.corners[:, 1:]
+        return first + (last - first) * _ALONG
+
+
+def set_line(
+    words: list[str], font: Font, height: float, tracking: float, rng: Random
+) -> Block | None:
+    """A line whose capitals are `height` pixels high; `tracking` is in such heights.
+
+    Characters that the font lacks are left out, from the picture and from the texts.
+    """
+    capital = font.capital_height
+    space = capital * (rng.uniform(0.33, 0.8) + 1.6 * max(tracking, 0))
+    wobble = capital * 0.06 * (rng.random() < 0.06)
+    placed: list[tuple[np.ndarray, int, int]] = []
+    boxes, texts, pen = [], [], 0.0
+    for word in words:
+        text, glyphs = _spelled(word, font)
+        if not glyphs:
+            continue
+        start = len(placed)
+        for glyph in glyphs:
+            rise = round(rng.gauss(0, wobble)) if wobble else 0
+            placed.append((glyph.mask, round(pen) + glyph.left, glyph.top + rise))
+            pen += glyph.advance + tracking * capital
+        left, top, right, bottom = _bounds(placed[start:])
+        boxes.append((left, min(top, -0.6 * capital), right, max(bottom, 0)))
+        texts.append(text)
+        pen += space
+    if not placed:
+        return None
+    edges = np.array(boxes) + np.array([-1, -1, 1, 1]) * capital * rng.uniform(0.07, 0.16)
+    corners = edges[:, [[[0, 1], [0, 3]], [[2, 1], [2, 3]]]]
+    stretch = math.exp(rng.gauss(-0.04, 0.16))
+    return _drawn(placed, corners, texts, height / capital * stretch, height / capital)
+
+
+def set_column(word: str, font: Font, height: float, rng: Random) -> Block | None:
+    """One word with its letters upright, each below the last."""
+    text, glyphs = _spelled(word.upper(), font)
+    if not glyphs:
+        return None
+    pitch = font.capital_height * rng.uniform(1.12, 1.5)
+    placed = [
+        (glyph.mask, -glyph.mask.shape[1] // 2, round(row * pitch) + glyph.top)
+        for row, glyph in enumerate(glyphs)
+    ]
+    margin = np.array([-1, -1, 1, 1]) * font.capital_height * 0.15
+    edges = np.array([_bounds(placed)]) + margin
+    corners = edges[:, [[[2, 1], [0, 1]], [[2, 3], [0, 3]]]]
+    return _drawn(placed, corners, [text], *[height / font.capital_height] * 2)
+
+
+def stacked(lines: list[Block], gap: int, align: float) -> Block:
+    """Lines one below another; `align` is 0 for flush left and 0.5 for centred."""
+    width = max(line.mask.shape[1] for line in lines)
+    mask = np.zeros((sum(len(line.mask) + gap for line in lines) - gap, width), np.uint8)
+    corners, top = [], 0
+    for line in lines:
+        left = int((width - line.mask.shape[1]) * align)
+        mask[top : top + len(line.mask), left : left + line.mask.shape[1]] = line.mask
+        corners.append(line.corners + np.float32([left, top]))
+        top += len(line.mask) + gap
+    return Block(mask, np.concatenate(corners), [text for line in lines for text in line.texts])
+
+
+def _spelled(word: str, font: Font) -> tuple[str, list[Glyph]]:
+    drawn = [(character, glyph) for character in word if (glyph := font.glyph(character))]
+    text = "".join(character for character, _ in drawn)
+    return text.upper() if font.only_capitals else text, [glyph for _, glyph in drawn]
+
+
+def _bounds(placed: list[tuple[np.ndarray, int, int]]) -> tuple[int, int, int, int]:
+    lefts, tops, rights, bottoms = zip(
+        *((x, y, x + mask.shape[1], y + mask.shape[0]) for mask, x, y in placed), strict=True
+    )
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def _drawn(
+    placed: list[tuple[np.ndarray, int, int]],
+    corners: np.ndarray,
+    texts: list[str],
+    scale_x: float,
+    scale_y: float,
+) -> Block:
+    left, top, right, bottom = _bounds(placed)
+    canvas = np.zeros((bottom - top, right - left), np.uint8)
+    for mask, x, y in placed:
+        region = canvas[y - top : y - top + mask.shape[0], x - left : x - left + mask.shape[1]]
+        np.maximum(region, mask, out=region)
+    size = max(round((right - left) * scale_x), 1), max(round((bottom - top) * scale_y), 1)
+    resized = cv2.resize(
+        canvas, size, interpolation=cv2.INTER_AREA if scale_y < 0.75 else cv2.INTER_LINEAR
+    )
+    resized = cv2.convertScaleAbs(resized, alpha=255 / max(int(resized.max()), 1))  # thin strokes
+    scale = np.array(size) / canvas.shape[::-1]
+    return Block(resized, ((corners - (left, top)) * scale).astype(np.float32), texts)

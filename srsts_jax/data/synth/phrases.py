@@ -1,0 +1,138 @@
+"""What synthetic signs say: words, names, numbers, prices, dates, addresses and links."""
+
+import re
+import string
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from random import Random
+
+from srsts_jax.data.formats.lines import parse_lines
+from srsts_jax.errors import InputError
+
+_STREETS = ("St", "St.", "Street", "Rd", "Road", "Ave", "Ave.", "Avenue", "Blvd", "Lane", "Way")
+_DOMAINS = ("com", "com", "com", "org", "net", "io", "co.uk", "de", "edu", "gov", "com.au")
+_UNITS = ("%", "%", "kg", "g", "ml", "km", "m", "cm", "mm", "oz", "am", "pm", "th", "st", "nd", "s")
+_MARKS = "&&&&&&--+/@#*=:|?!<>"
+
+
+@cache
+def vocabulary(path: str | None) -> list[str]:
+    """Words, commonest first. By default English, with Latin-script neighbours for names."""
+    if path is not None:
+        words = [word for line in parse_lines(Path(path), str.split) for word in line]
+        if not words:
+            raise InputError(f"{path}: no words")
+        return words
+    import wordfreq
+
+    english = wordfreq.top_n_list("en", 120_000)
+    foreign = [
+        word
+        for language in ("de", "es", "fr", "id", "it", "nl")
+        for word in wordfreq.top_n_list(language, 8_000, wordlist="small")
+    ]
+    ranked = dict.fromkeys(english[:40_000] + foreign + english[40_000:])
+    return [word for word in ranked if re.fullmatch("[a-z]+('[a-z]+)?", word)]
+
+
+class Phrases:
+    def __init__(self, path: str | None) -> None:
+        self._words = vocabulary(path)
+
+    def line(self, count: int, case: Callable[[str], str], rng: Random) -> list[str]:
+        """About `count` words."""
+        if count > 1 and rng.random() < 0.03:
+            return [_digits(rng, 1, 4), case(self._word(rng)), case(rng.choice(_STREETS))]
+        return [self._token(case, rng) for _ in range(count)]
+
+    def _word(self, rng: Random) -> str:
+        return self._words[int(len(self._words) * rng.random() ** rng.choice((1.5, 3, 6)))]
+
+    def _token(self, case: Callable[[str], str], rng: Random) -> str:
+        kind = rng.random()
+        if kind < 0.70:
+            return case(self._word(rng))
+        if kind < 0.76:
+            return _punctuated(case(self._word(rng)), rng)
+        if kind < 0.81:  # a name that no dictionary has
+            first, second = self._word(rng), self._word(rng)
+            return case(first[: rng.randint(1, 5)] + second[-rng.randint(1, 5) :])
+        if kind < 0.84:
+            joiner = rng.choice(("", "", "", "", "-", "-", "_", "/", "&", "."))
+            return joiner.join(case(self._word(rng)) for _ in range(rng.choice((2, 2, 3, 4))))[:32]
+        if kind < 0.855:
+            return self._link(rng)[:36]
+        if kind < 0.862:
+            return rng.choice(_MARKS)
+        if kind < 0.91:
+            return _code(rng)
+        return _number(rng)
+
+    def _link(self, rng: Random) -> str:
+        site = f"{self._word(rng)}.{rng.choice(_DOMAINS)}"
+        start = rng.choice(("", "www.", "www.", "http://", "https://", self._word(rng) + "@"))
+        link = start + site + (f"/{self._word(rng)}" if rng.random() < 0.2 else "")
+        return link.upper() if rng.random() < 0.15 else link
+
+
+def draw_case(rng: Random) -> Callable[[str], str]:
+    return rng.choices((str.upper, str.capitalize, str.lower), (50, 30, 20))[0]
+
+
+def _punctuated(word: str, rng: Random) -> str:
+    if rng.random() < 0.2:
+        return word + ("'S" if word.isupper() else "'s")
+    if rng.random() < 0.25:
+        start, end = rng.choice(("()", "()", '""', "''", "[]", "{}", "<>"))
+        return rng.choice((start + word + end, start + word, word + end))
+    return rng.choice("#@*") + word if rng.random() < 0.07 else word + rng.choice("....,,,!!?::;")
+
+
+def _digits(rng: Random, fewest: int, most: int) -> str:
+    digits = rng.choices(string.digits, k=rng.randint(fewest, most))
+    for place in range(1, len(digits)):
+        if rng.random() < 0.15:  # runs are what CTC finds hard
+            digits[place] = digits[place - 1]
+    return "".join(digits)
+
+
+def _code(rng: Random) -> str:
+    characters = rng.choices(
+        (
+            string.ascii_uppercase,
+            string.ascii_uppercase + string.digits * 2,
+            string.ascii_lowercase,
+            string.ascii_letters + string.digits,
+            string.ascii_letters + string.digits + string.punctuation,
+        ),
+        (8, 5, 2, 2, 2),
+    )[0]
+    return "".join(rng.choices(characters, k=rng.choice((1, 2, 2, 3, 3, 3, 4, 4, 5, 6, 8, 11))))
+
+
+def _number(rng: Random) -> str:
+    whole = str(int(10 ** rng.uniform(0, 3.3)))
+    kind = rng.random()
+    if kind < 0.25:
+        return whole
+    if kind < 0.37:
+        return str(rng.randint(1800, 2040))
+    if kind < 0.55:
+        cents = rng.choice(
+            ("", ".00", ".99", ".50", ".95", "." + _digits(rng, 1, 2), ",000", ",50")
+        )
+        return rng.choice(("$", "$", "$", "", "", "RM", "-")) + whole + cents
+    if kind < 0.65:
+        return whole + rng.choice(_UNITS)
+    if kind < 0.73:
+        day, month = f"{rng.randint(1, 31):02}", f"{rng.randint(1, 12):02}"
+        year = str(rng.randint(1950, 2040))
+        parts = rng.choice(((day, month, year), (month, day, year[2:]), (year, month, day)))
+        return rng.choice("//-.").join(parts)
+    if kind < 0.78:
+        return f"{rng.randint(0, 23)}:{rng.randrange(60):02}" + rng.choice(("", "", "am", "PM"))
+    if kind < 0.87:
+        groups = [_digits(rng, 2, 4) for _ in range(rng.randint(2, 4))]
+        return rng.choice(("", "", "", "+", "#")) + rng.choice("---.").join(groups)
+    return _digits(rng, 3, rng.choice((8, 12, 24)))

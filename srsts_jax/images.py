@@ -1,0 +1,64 @@
+"""Reading, finding and writing image files."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from srsts_jax.errors import InputError
+
+SUFFIXES = frozenset({".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
+
+ImageLike = str | os.PathLike[str] | Image.Image | np.ndarray
+
+
+def as_rgb(source: ImageLike, upright: bool = True) -> np.ndarray:
+    """Pixels [H, W, 3] as a viewer shows them or, with `upright` false, ignoring EXIF rotation."""
+    if isinstance(source, np.ndarray):
+        if source.dtype != np.uint8 or source.shape[2:] != (3,) or not source.size:
+            raise InputError(
+                "expected an RGB array of uint8 with shape [height, width, 3], "
+                f"got {source.dtype} with shape {list(source.shape)}"
+            )
+        return source
+    if isinstance(source, Image.Image):
+        return _pixels(ImageOps.exif_transpose(source) if upright else source)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"expected a path, PIL image or RGB array, got {type(source).__name__}")
+    try:
+        with Image.open(source) as image:
+            return as_rgb(image, upright)
+    except Image.UnidentifiedImageError:
+        raise InputError(f"{source}: not an image in a known format") from None
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise InputError(f"{source}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _pixels(image: Image.Image) -> np.ndarray:
+    if image.mode.startswith("I;16"):  # Pillow would clip these, not scale them
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        image = _on_contrasting_ground(image.convert("RGBA"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def _on_contrasting_ground(image: Image.Image) -> Image.Image:
+    grey, alpha = np.asarray(image.convert("L")), np.asarray(image.getchannel("A"))
+    light = alpha.any() and np.average(grey, weights=alpha) > 160
+    return Image.alpha_composite(
+        Image.new("RGBA", image.size, "black" if light else "white"), image
+    )
+
+
+def images_under(folder: Path) -> list[Path]:
+    """The image files at any depth, sorted, leaving out hidden files and folders."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in SUFFIXES and is_visible(path, folder) and not path.is_dir()
+    )
+
+
+def is_visible(path: Path, folder: Path) -> bool:
+    return not any(part.startswith(".") for part in path.relative_to(folder).parts)

@@ -1,0 +1,115 @@
+"""From anchor maps to distinct words, each with an outline and a place to read."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import shapely
+
+from srsts_jax import geometry
+from srsts_jax.config.model import DecodingConfig
+from srsts_jax.model.boundaries import MaskMaps
+from srsts_jax.model.heads import Anchors, MaskShapes, RibbonShapes
+
+
+@dataclass(frozen=True)
+class Detection:
+    index: int  # of its anchor
+    polygon: np.ndarray  # clockwise, in canvas pixels
+    score: float
+
+
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(np.asarray(logits) / 2)) / 2
+
+
+def find_anchors(
+    logits: list[np.ndarray], strides: tuple[int, ...], extent: np.ndarray, config: DecodingConfig
+) -> tuple[Anchors, np.ndarray]:
+    """The confident cells that lie on the photo, and their scores."""
+    points, levels, scores = [], [], []
+    for level, (logit, stride) in enumerate(zip(logits, strides, strict=True)):
+        width, height = -(-extent // stride)
+        logit = logit[:height, :width]
+        score = sigmoid(logit)
+        chosen = score > config.anchor_threshold
+        if config.peaks_only:
+            chosen &= logit == cv2.dilate(logit, np.ones((3, 3), np.uint8))
+        points.append((np.argwhere(chosen)[:, ::-1] + 0.5) * stride)
+        scores.append(score[chosen])
+        levels.append(np.full(len(scores[-1]), level))
+    anchors = Anchors(
+        np.concatenate(points, dtype=np.float32), np.concatenate(levels, dtype=np.int32)
+    )
+    return anchors, np.concatenate(scores)
+
+
+def from_ribbons(
+    shapes: RibbonShapes, scores: np.ndarray, config: DecodingConfig
+) -> list[Detection]:
+    """Overlap is measured against the smaller outline, so that part of a word yields to the whole."""
+    quality = sigmoid(shapes.quality_logits)
+    outlines = geometry.outline(np.asarray(shapes.ribbons))
+    scores = np.sqrt(scores * quality)
+    order = np.argsort(-scores, kind="stable")
+    order = order[quality[order] >= config.outline_threshold]
+    regions = shapely.make_valid(shapely.polygons(outlines[order]))
+    kept = _survivors(regions, config.overlap_threshold, of_union=False)
+    return [Detection(index, outlines[index], float(scores[index])) for index in order[kept]]
+
+
+def from_masks(
+    shapes: MaskShapes, maps: MaskMaps, anchors: Anchors, scores: np.ndarray, config: DecodingConfig
+) -> list[Detection]:
+    """NMS on the boxes; then each survivor's mask, inside its box, gives its largest contour."""
+    order = np.argsort(-scores, kind="stable")
+    boxes = np.asarray(shapes.boxes)
+    regions = shapely.box(*(boxes[order] + (0, 0, 1, 1)).T)
+    prototypes = maps.prototypes.maps()
+    detections = []
+    for index in order[_survivors(regions, config.overlap_threshold, of_union=True)]:
+        left, top, right, bottom = np.rint(boxes[index].clip(0)).astype(int)
+        inside = prototypes[anchors.levels[index]][0, top:bottom, left:right]
+        mask = sigmoid(inside @ np.asarray(shapes.coefficients[index]))
+        polygon = _largest_contour(mask, config.outline_threshold)
+        if polygon is not None:
+            detections.append(
+                Detection(index, polygon + np.array([left, top]), float(scores[index]))
+            )
+    return detections
+
+
+def _survivors(regions: np.ndarray, threshold: float, of_union: bool) -> list[int]:
+    """Greedy suppression among regions that are sorted best first."""
+    tree, areas = shapely.STRtree(regions), shapely.area(regions)
+    alive, kept = areas > 0, []
+    for index in range(len(regions)):
+        if alive[index]:
+            kept.append(index)
+            alive[index] = False
+            near = tree.query(regions[index])
+            near = near[alive[near]]
+            shared = shapely.area(shapely.intersection(regions[index], regions[near]))
+            whole = (
+                areas[index] + areas[near] - shared
+                if of_union
+                else areas[near].clip(max=areas[index])
+            )
+            alive[near[shared >= threshold * whole]] = False
+    return kept
+
+
+def _largest_contour(mask: np.ndarray, threshold: float) -> np.ndarray | None:
+    """None unless the mask's mean inside it reaches `threshold`."""
+    if not mask.size:
+        return None
+    solid = (mask > 0.5).astype(np.uint8)
+    contours = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    if not contours:
+        return None
+    contour = max(contours, key=cv2.contourArea)
+    inside = cv2.drawContours(np.zeros_like(solid), [contour], 0, 1, cv2.FILLED)
+    polygon = cv2.approxPolyDP(contour, 0.75, closed=True)[:, 0] + 0.5
+    if len(polygon) < 3 or mask[inside > 0].mean() < threshold:
+        return None
+    return polygon if geometry.signed_area(polygon) > 0 else polygon[::-1]

@@ -1,0 +1,49 @@
+"""The network's three stages, jitted. Anchors go through in chunks, so there is no cap on words."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import jax
+import numpy as np
+
+from srsts_jax.model.heads import Anchors, Courses, MaskShapes, Reading, RibbonShapes
+from srsts_jax.model.srsts import SRSTS, Encoded, Variables
+from srsts_jax.weights.file import Weights
+
+_LOCATED_AT_ONCE = 32
+_READ_AT_ONCE = 4
+
+
+@partial(jax.jit, static_argnums=(0, 1))
+def _run(model: SRSTS, stage: str, variables: Variables, *arguments: Any) -> Any:
+    return model.apply(variables, *arguments, method=stage)
+
+
+class Network:
+    """Takes one image at a time, and gives NumPy arrays with no batch axis."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._model = SRSTS(weights.model)
+        self._variables = jax.device_put(weights.variables)
+
+    def encode(self, pixels: np.ndarray) -> tuple[list[np.ndarray], Encoded]:
+        logits, encoded = _run(self._model, "encode", self._variables, pixels[None])
+        return [np.asarray(level)[0] for level in logits], encoded
+
+    def locate(
+        self, encoded: Encoded, anchors: Anchors
+    ) -> tuple[Courses, MaskShapes | RibbonShapes]:
+        locate = partial(_run, self._model, "locate", self._variables, encoded)
+        return _in_chunks(locate, _LOCATED_AT_ONCE, anchors)
+
+    def read(self, encoded: Encoded, ribbons: np.ndarray, levels: np.ndarray) -> Reading:
+        read = partial(_run, self._model, "read", self._variables, encoded)
+        return _in_chunks(read, _READ_AT_ONCE, ribbons.astype(np.float32), levels)
+
+
+def _in_chunks(function: Callable[..., Any], size: int, *arguments: Any) -> Any:
+    count = len(jax.tree.leaves(arguments)[0])
+    rows = np.arange(count + -count % size).clip(max=count - 1).reshape(-1, 1, size)
+    results = [function(*jax.tree.map(lambda x, own=own: x[own], arguments)) for own in rows]
+    return jax.tree.map(lambda *parts: np.concatenate(parts, axis=1)[0, :count], *results)

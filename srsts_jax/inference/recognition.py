@@ -1,0 +1,64 @@
+"""From places to read to text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from srsts_jax import geometry
+from srsts_jax.alphabet import BLANK, Alphabet
+from srsts_jax.config.model import ModelConfig
+from srsts_jax.inference.detection import sigmoid
+from srsts_jax.inference.network import Network
+from srsts_jax.model.srsts import Encoded
+
+_MAYBE_TURNED = 0.1  # a word this likely to start at its other end is read from there too
+
+
+@dataclass(frozen=True)
+class Transcription:
+    text: str
+    probabilities: np.ndarray  # [characters, V], at the first frame of each
+    confidence: float  # that the whole text is right
+    ribbon: np.ndarray  # [K, 2, 2], in reading direction
+
+
+def transcribe(
+    network: Network, encoded: Encoded, ribbons: np.ndarray, levels: np.ndarray, model: ModelConfig
+) -> list[Transcription]:
+    alphabet = Alphabet(model.alphabet)
+
+    def read(ribbons: np.ndarray, levels: np.ndarray) -> tuple[list[Transcription], np.ndarray]:
+        reading = network.read(encoded, ribbons, levels)
+        turned = (
+            np.zeros(len(ribbons))
+            if reading.turned_logits is None
+            else sigmoid(reading.turned_logits)
+        )
+        return [
+            greedy(logits, alphabet, ribbon, 1 - doubt)
+            for logits, ribbon, doubt in zip(reading.logits, ribbons, turned, strict=True)
+        ], turned
+
+    ribbons = geometry.resampled(ribbons, model.points)
+    results, turned = read(ribbons, levels)
+    again = np.flatnonzero(turned > _MAYBE_TURNED)
+    if len(again):
+        others = read(geometry.turned(ribbons[again]), levels[again])[0]
+        for index, other in zip(again, others, strict=True):
+            results[index] = max(results[index], other, key=lambda result: result.confidence)
+    return results
+
+
+def greedy(
+    logits: np.ndarray, alphabet: Alphabet, ribbon: np.ndarray, prior: float = 1.0
+) -> Transcription:
+    """The likeliest class at each frame, without repeats and blanks."""
+    probabilities = np.exp(logits - logits.max(-1, keepdims=True))
+    probabilities /= probabilities.sum(-1, keepdims=True)
+    classes = probabilities.argmax(-1)
+    starts = np.flatnonzero(np.diff(classes, prepend=-1))
+    peaks = np.maximum.reduceat(probabilities.max(-1), starts)
+    emitted = classes[starts] != BLANK
+    confidence = float(prior * peaks[emitted].prod())
+    first = starts[emitted]
+    return Transcription(alphabet.decode(classes[first]), probabilities[first], confidence, ribbon)

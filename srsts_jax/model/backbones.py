@@ -1,0 +1,85 @@
+"""Backbones. Each has a `stem` to stride 2, and takes its output on to four coarser maps."""
+
+import flax.linen as nn
+
+from srsts_jax.config.model import LightNetConfig, ResNetConfig
+from srsts_jax.model.layers import Array, ConvNorm, conv, max_pool
+
+
+class Block(nn.Module):
+    width: int
+    stride: int | tuple[int, int] = 1
+    bottleneck: bool = False
+
+    @nn.compact
+    def __call__(self, x: Array, train: bool) -> Array:
+        width, stride = self.width, self.stride
+        if self.bottleneck:
+            y = ConvNorm(width, 1, name="conv1")(x, train)
+            y = ConvNorm(width, 3, stride, name="conv2")(y, train)
+            y = ConvNorm(4 * width, 1, relu=False, name="conv3")(y, train)
+        else:
+            y = ConvNorm(width, 3, stride, name="conv1")(x, train)
+            y = ConvNorm(width, 3, relu=False, name="conv2")(y, train)
+        if stride != 1 or x.shape != y.shape:
+            x = ConvNorm(y.shape[-1], 1, stride, relu=False, name="shortcut")(x, train)
+        return nn.relu(x + y)
+
+
+class Stages(nn.Module):
+    """ResNet's stages; each after the first halves the map."""
+
+    widths: tuple[int, ...]
+    blocks: tuple[int, ...]
+    bottleneck: bool = False
+
+    @nn.compact
+    def __call__(self, x: Array, train: bool) -> list[Array]:
+        maps = []
+        for stage, (width, blocks) in enumerate(zip(self.widths, self.blocks, strict=True), 1):
+            for block in range(blocks):
+                stride = 2 if stage > 1 and block == 0 else 1
+                x = Block(width, stride, self.bottleneck, name=f"stage{stage}_{block}")(x, train)
+            maps.append(x)
+        return maps
+
+
+class ResNet(nn.Module):
+    config: ResNetConfig
+
+    def setup(self) -> None:
+        widths = tuple(self.config.width * 2**stage for stage in range(4))
+        self.stem = ConvNorm(self.config.width, 7, 2)
+        self.stages = Stages(widths, self.config.blocks, self.config.bottleneck)
+
+    def __call__(self, stem: Array, train: bool) -> list[Array]:
+        return self.stages(max_pool(stem), train)
+
+
+class LinearStem(nn.Module):
+    """6 x 6 filters at stride 2, run as 3 x 3 over 2 x 2 blocks, which XLA does much faster.
+
+    With no nonlinearity, a reader can take out each word's own brightness and contrast.
+    """
+
+    width: int
+
+    @nn.compact
+    def __call__(self, x: Array, train: bool) -> Array:
+        batch, height, width, _ = x.shape
+        x = x[:, : height // 2 * 2, : width // 2 * 2].reshape(batch, height // 2, 2, width // 2, -1)
+        x = x.transpose(0, 1, 3, 2, 4).reshape(batch, height // 2, width // 2, -1)
+        return conv(self.width, use_bias=True, dtype=x.dtype, name="conv")(x)
+
+
+class LightNet(nn.Module):
+    config: LightNetConfig
+
+    def setup(self) -> None:
+        self.stem = LinearStem(self.config.stem)
+        self.down1 = ConvNorm(2 * self.config.stem, stride=2)
+        self.down2 = ConvNorm(self.config.widths[0], stride=2)
+        self.stages = Stages(self.config.widths, self.config.blocks)
+
+    def __call__(self, stem: Array, train: bool) -> list[Array]:
+        return self.stages(self.down2(self.down1(nn.relu(stem), train), train), train)

@@ -1,0 +1,61 @@
+"""What the heads take and give.
+
+A sampler, boundary head or reader works in two steps: `prepare` does its share of the work on
+whole maps, and calling it does the rest at the anchors alone.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from flax import struct
+
+from srsts_jax.model.layers import Array
+from srsts_jax.model.pyramid import Pyramid
+
+
+class Trunk(NamedTuple):
+    """What `prepare` is given."""
+
+    maps: list[Array]  # the neck's, finest first
+    strides: tuple[int, ...]
+    anchor_levels: int  # how many of the maps carry anchors
+    size: tuple[int, int]  # of the image
+    stems: Callable[[], Pyramid]  # the backbone's stem, run on each octave of the image
+
+    def on_anchor_levels(self, tower: Callable[[Array], Array]) -> Pyramid:
+        count = self.anchor_levels
+        return Pyramid.of([tower(x) for x in self.maps[:count]], self.strides[:count])
+
+
+@struct.dataclass
+class Anchors:
+    points: Array  # [B, N, 2]
+    levels: Array  # [B, N]
+
+
+@struct.dataclass
+class Courses:
+    """Where the sampler thinks each word runs."""
+
+    ribbons: Array  # [B, N, P, 2, 2]; the reader samples K points along them
+    drafts: tuple[Array, ...] = ()  # earlier estimates of the ribbons
+    guesses: Array | None = None  # [B, N, 2, P, 2, 2]: if it runs rightwards, and if downwards
+    downward_logits: Array | None = None  # [B, N]
+
+
+@struct.dataclass
+class MaskShapes:
+    boxes: Array  # [B, N, 4]: left, top, right, bottom
+    coefficients: Array  # [B, N, prototypes]
+
+
+@struct.dataclass
+class RibbonShapes:
+    ribbons: Array  # [B, N, P, 2, 2]
+    quality_logits: Array  # [B, N]: how well the ribbon fits its word
+
+
+@struct.dataclass
+class Reading:
+    logits: Array  # [B, N, K, V]; class 0 is the blank
+    turned_logits: Array | None = None  # [B, N]: the word starts at the ribbon's other end

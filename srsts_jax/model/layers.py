@@ -1,0 +1,116 @@
+"""Small pieces that the modules share."""
+
+from typing import Any
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from srsts_jax import geometry
+
+Array = jax.Array
+KAIMING = nn.initializers.he_normal()
+
+
+def conv(
+    width: int,
+    kernel: int = 3,
+    stride: int | tuple[int, int] = 1,
+    *,
+    name: str,
+    use_bias: bool = False,
+    kernel_init: Any = KAIMING,
+    **options: Any,
+) -> nn.Conv:
+    """Padded by kernel // 2 on each side, as in PyTorch; "SAME" differs at stride 2."""
+    return nn.Conv(
+        width,
+        (kernel, kernel),
+        stride,
+        kernel // 2,
+        use_bias=use_bias,
+        kernel_init=kernel_init,
+        name=name,
+        **options,
+    )
+
+
+class ConvNorm(nn.Module):
+    """A convolution and BatchNorm, then by default ReLU."""
+
+    width: int
+    kernel: int = 3
+    stride: int | tuple[int, int] = 1
+    relu: bool = True
+
+    @nn.compact
+    def __call__(self, x: Array, train: bool) -> Array:
+        x = conv(self.width, self.kernel, self.stride, dtype=x.dtype, name="conv")(x)
+        x = nn.BatchNorm(not train, momentum=0.9, epsilon=1e-5, dtype=x.dtype, name="norm")(x)
+        return nn.relu(x) if self.relu else x
+
+
+class Tower(nn.Module):
+    """3 x 3 ConvNorms, then a 1 x 1 convolution with a float32 result."""
+
+    widths: tuple[int, ...]
+    outputs: int
+    bias: float = 0.0
+
+    @nn.compact
+    def __call__(self, x: Array, train: bool) -> Array:
+        for index, width in enumerate(self.widths):
+            x = ConvNorm(width, name=f"layer{index}")(x, train)
+        return conv(
+            self.outputs,
+            1,
+            use_bias=True,
+            kernel_init=nn.initializers.normal(0.01),
+            bias_init=nn.initializers.constant(self.bias),
+            name="output",
+        )(x.astype(jnp.float32))
+
+
+def head(outputs: int, name: str) -> nn.Dense:
+    """A float32 output layer that starts near zero."""
+    return nn.Dense(outputs, dtype=jnp.float32, kernel_init=nn.initializers.normal(1e-3), name=name)
+
+
+def max_pool(x: Array) -> Array:
+    return nn.max_pool(x, (3, 3), (2, 2), ((1, 1), (1, 1)))
+
+
+def doubled(x: Array) -> Array:
+    """Nearest-neighbour enlargement."""
+    return x.repeat(2, axis=1).repeat(2, axis=2)
+
+
+def halved(x: Array) -> Array:
+    """The mean of each 2 x 2 block. An odd row or column at the end is dropped."""
+    batch, height, width, channels = x.shape
+    blocks = x[:, : height // 2 * 2, : width // 2 * 2].reshape(
+        batch, -1, 2, width // 2, 2, channels
+    )
+    return (
+        blocks[:, :, 0, :, 0]
+        + blocks[:, :, 0, :, 1]
+        + blocks[:, :, 1, :, 0]
+        + blocks[:, :, 1, :, 1]
+    ) / 4
+
+
+def enlarged(x: Array, height: int, width: int) -> Array:
+    """Bilinear enlargement with aligned corners."""
+    if x.shape[1:3] == (height, width):
+        return x
+    rows, columns = (
+        geometry.interpolation(old, new) if old > 1 else np.ones((new, 1))
+        for old, new in zip(x.shape[1:3], (height, width), strict=True)
+    )
+    return jnp.einsum("yh,xw,bhwc->byxc", rows.astype(x.dtype), columns.astype(x.dtype), x)
+
+
+def scale_gradient(x: Array, factor: float) -> Array:
+    fixed = jax.lax.stop_gradient(x)
+    return fixed + factor * (x - fixed)

@@ -1,0 +1,83 @@
+"""Sampling modules: from an anchor to the points at which its word is read."""
+
+from typing import Any
+
+import flax.linen as nn
+import jax.numpy as jnp
+import numpy as np
+
+from srsts_jax.config.model import DenseSamplerConfig, RefiningSamplerConfig
+from srsts_jax.model.heads import Anchors, Courses, Trunk
+from srsts_jax.model.layers import Tower, head
+from srsts_jax.model.pyramid import Pyramid
+from srsts_jax.model.refiner import Refiner, downwards, tangents
+
+AXES = np.eye(2, dtype=np.float32)  # rightwards, downwards
+
+
+class DenseSampler(nn.Module):
+    """Equation 4. An offset of 1 is half a cell."""
+
+    config: DenseSamplerConfig
+    points: int
+
+    def setup(self) -> None:
+        self.offsets = Tower(self.config.widths, 2 * self.points)
+
+    def prepare(self, trunk: Trunk, train: bool) -> Pyramid:
+        return trunk.on_anchor_levels(lambda x: self.offsets(x, train))
+
+    def __call__(self, features: Pyramid, offsets: Pyramid, anchors: Anchors) -> Courses:
+        stride = offsets.stride(anchors.levels)[..., None, None]
+        origin = anchors.points[..., None, :]
+        if self.config.released_skew:
+            cells = offsets.layout[anchors.levels][..., None, 2:0:-1]
+            origin = (origin - stride / 2) * cells / (cells - 1)
+        moves = offsets.sample(anchors.points, anchors.levels)
+        line = origin + moves.reshape(*moves.shape[:2], -1, 2) * stride / 2
+        # It predicts no height, so the ribbon gets the one that is usual on its level.
+        flat = jnp.stack([line, line], axis=-2)
+        reach = 3 * stride * downwards(tangents(flat))
+        return Courses(flat + jnp.stack([-reach, reach], axis=-2))
+
+
+class RefiningSampler(nn.Module):
+    """It makes one guess for each axis, since no single guess can vary smoothly with the angle
+    of a line whose two ends look alike. Which end the word starts at is left to the reader.
+    """
+
+    config: RefiningSamplerConfig
+    dtype: Any
+
+    def prepare(self, trunk: Trunk, train: bool) -> None:
+        return None
+
+    @nn.compact
+    def __call__(self, features: Pyramid, prepared: None, anchors: Anchors) -> Courses:
+        stations, width = self.config.stations, self.config.width
+        x = jnp.concatenate(
+            [
+                features.sample(anchors.points, jnp.full_like(anchors.levels, level))
+                for level in range(len(features.layout))
+            ],
+            axis=-1,
+        )
+        for layer in range(2):
+            x = nn.Dense(2 * width, dtype=self.dtype, name=f"guess{layer}")(x)
+            x = nn.gelu(nn.LayerNorm(dtype=self.dtype, name=f"guess{layer}_norm")(x))
+        slots = anchors.levels.shape
+        sizes = jnp.exp(jnp.clip(head(4, "sizes")(x), -4, 4)).reshape(*slots, 2, 1, 2, 1)
+        moves = head(8 * stations, "moves")(x).reshape(*slots, 2, stations, 2, 2)
+        along = np.linspace(-1, 1, stations, dtype=np.float32)[:, None] * AXES[:, None]
+        line = anchors.points[..., None, None, :] + 40 * sizes[..., 0, :] * (
+            along + moves[..., 0, :]
+        )
+        reach = 12 * sizes[..., 1, :] * (downwards(jnp.asarray(AXES))[:, None] + moves[..., 1, :])
+        guesses = jnp.stack([line - reach, line + reach], axis=-2)
+
+        downward_logits = head(1, "downward")(x)[..., 0]
+        downward = downward_logits[..., None, None, None] > 0
+        drafts = [jnp.where(downward, guesses[:, :, 1], guesses[:, :, 0])]
+        for index in range(self.config.rounds):
+            drafts.append(Refiner(width, self.dtype, name=f"round{index}")(features, drafts[-1])[0])
+        return Courses(drafts[-1], tuple(drafts[1:-1]), guesses, downward_logits)

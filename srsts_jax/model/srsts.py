@@ -1,0 +1,142 @@
+"""The whole network: a trunk, anchors, and a detector and a recognizer that share them."""
+
+from typing import Any
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+from flax import struct
+
+from srsts_jax import geometry
+from srsts_jax.alphabet import Alphabet
+from srsts_jax.config import model as configs
+from srsts_jax.model.anchors import AnchorEstimator
+from srsts_jax.model.backbones import LightNet, ResNet
+from srsts_jax.model.boundaries import MaskBoundary, RibbonBoundary
+from srsts_jax.model.heads import Anchors, Courses, MaskShapes, Reading, RibbonShapes, Trunk
+from srsts_jax.model.layers import Array, halved
+from srsts_jax.model.necks import BiFPN, TopDown
+from srsts_jax.model.pyramid import Pyramid
+from srsts_jax.model.readers import PixelReader, SequenceReader
+from srsts_jax.model.samplers import DenseSampler, RefiningSampler
+
+Variables = dict[str, Any]  # {"params": ..., "batch_stats": ...}
+
+_MEAN = 255 * np.array([0.485, 0.456, 0.406], np.float32)  # ImageNet's
+_DEVIATION = 255 * np.array([0.229, 0.224, 0.225], np.float32)
+_OCTAVES = 4
+
+
+@struct.dataclass
+class Encoded:
+    """All the work that is done on whole maps, apart from the anchor logits."""
+
+    features: Pyramid  # the neck's
+    sampler: Any  # what each head prepared for itself
+    boundary: Any
+    reader: Any
+
+
+@struct.dataclass
+class Outputs:
+    anchor_logits: tuple[Array, ...]  # [B, H / stride, W / stride] for each level
+    anchors: Anchors
+    courses: Courses
+    shapes: MaskShapes | RibbonShapes
+    reading: Reading
+
+
+class SRSTS(nn.Module):
+    config: configs.ModelConfig
+    dtype: Any = jnp.float32  # of the hidden layers; geometry and logits are always float32
+
+    def setup(self) -> None:
+        config, dtype = self.config, self.dtype
+        classes = Alphabet(config.alphabet).classes
+        parts: dict[type, Any] = {
+            configs.ResNetConfig: ResNet,
+            configs.LightNetConfig: LightNet,
+            configs.BiFPNConfig: BiFPN,
+            configs.TopDownConfig: TopDown,
+            configs.DenseSamplerConfig: lambda own: DenseSampler(own, config.points),
+            configs.RefiningSamplerConfig: lambda own: RefiningSampler(own, dtype),
+            configs.MaskBoundaryConfig: lambda own: MaskBoundary(own, len(config.anchor_strides)),
+            configs.RibbonBoundaryConfig: lambda own: RibbonBoundary(own, dtype),
+            configs.PixelReaderConfig: lambda own: PixelReader(own, classes),
+            configs.SequenceReaderConfig: lambda own: SequenceReader(own, classes, dtype),
+        }
+        self.backbone, self.neck, self.sampler, self.boundary, self.reader = (
+            parts[type(own)](own)
+            for own in (
+                config.backbone,
+                config.neck,
+                config.sampler,
+                config.boundary,
+                config.reader,
+            )
+        )
+        self.anchors = AnchorEstimator(config.anchors)
+
+    def __call__(self, images: Array, anchors: Anchors | int = 100, train: bool = False) -> Outputs:
+        """Everything at once, at the given anchors or at this many of the highest peaks.
+
+        `images` is [B, H, W, 3], RGB from 0 to 255, with sides that the backbone's coarsest
+        stride divides.
+        """
+        anchor_logits, encoded = self.encode(images, train)
+        if isinstance(anchors, int):
+            anchors = highest_peaks(anchor_logits, self.config.anchor_strides, anchors)
+        courses, shapes = self.locate(encoded, anchors)
+        ribbons = geometry.resampled(courses.ribbons, self.config.points)
+        reading = self.read(encoded, ribbons, anchors.levels, train)
+        return Outputs(anchor_logits, anchors, courses, shapes, reading)
+
+    def encode(self, images: Array, train: bool = False) -> tuple[tuple[Array, ...], Encoded]:
+        """The anchor logits of each level, and what `locate` and `read` need."""
+        images = ((images - _MEAN) / _DEVIATION).astype(self.dtype)
+        stem = self.backbone.stem(images, train)
+        maps = self.neck(self.backbone(stem, train), train)
+
+        def stems() -> Pyramid:
+            octave, levels = images, [stem]
+            for _ in range(1, _OCTAVES):
+                octave = halved(octave)
+                levels.append(self.backbone.stem(octave, train))
+            return Pyramid.of(levels, [2 << octave for octave in range(_OCTAVES)])
+
+        strides, levels = self.config.neck_strides, len(self.config.anchor_strides)
+        trunk = Trunk(maps, strides, levels, (images.shape[1], images.shape[2]), stems)
+        return tuple(self.anchors(x, train) for x in maps[:levels]), Encoded(
+            Pyramid.of(maps, strides),
+            *(part.prepare(trunk, train) for part in (self.sampler, self.boundary, self.reader)),
+        )
+
+    def locate(
+        self, encoded: Encoded, anchors: Anchors
+    ) -> tuple[Courses, MaskShapes | RibbonShapes]:
+        """For each anchor, where to read and the word's outline."""
+        courses = self.sampler(encoded.features, encoded.sampler, anchors)
+        return courses, self.boundary(encoded.features, encoded.boundary, anchors, courses)
+
+    def read(self, encoded: Encoded, ribbons: Array, levels: Array, train: bool = False) -> Reading:
+        """Reads at the K stations of ribbons [B, N, K, 2, 2]."""
+        return self.reader(encoded.features, encoded.reader, ribbons, levels, train)
+
+
+def highest_peaks(logits: tuple[Array, ...], strides: tuple[int, ...], count: int) -> Anchors:
+    """The `count` highest local maxima over all levels, highest first."""
+    scores, cells = [], []
+    for level, (x, stride) in enumerate(zip(logits, strides, strict=True)):
+        highest = nn.max_pool(x[..., None], (3, 3), padding="SAME")[..., 0]
+        scores.append(jnp.where(x == highest, x, -jnp.inf).reshape(len(x), -1))
+        row, column = (np.indices(x.shape[1:]).reshape(2, -1) + 0.5) * stride
+        cells.append(np.stack([column, row, np.full_like(row, level)], axis=-1))
+    best = jax.lax.top_k(jnp.concatenate(scores, axis=1), count)[1]
+    chosen = jnp.asarray(np.concatenate(cells))[best]
+    return Anchors(chosen[..., :2], chosen[..., 2].astype(jnp.int32))
+
+
+def initial_variables(model: SRSTS, seed: int | Array = 0) -> Variables:
+    side = 2 * model.config.backbone_strides[-1]
+    return dict(model.init(jax.random.key(seed), jnp.zeros((1, side, side, 3), jnp.uint8), 1))

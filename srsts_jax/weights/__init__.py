@@ -1,0 +1,1 @@
+"""The weights file, and importers of weights made elsewhere."""

@@ -1,0 +1,90 @@
+"""The weights file: one safetensors file that holds all that is needed to use it.
+
+Tensors are named by their path in the variables, such as `params/neck/mix0/conv/kernel`. An
+int8 tensor has a float32 one beside it, named with `.scale`, that multiplies its last axis.
+The metadata holds `format_version`, and `model`, `decoding` and `training` as JSON.
+"""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import jax
+import msgspec
+import numpy as np
+import safetensors
+import safetensors.numpy
+from flax.traverse_util import flatten_dict, unflatten_dict
+
+from srsts_jax.config.model import DecodingConfig, ModelConfig
+from srsts_jax.errors import InputError
+from srsts_jax.model.srsts import Variables
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).with_name("compact.safetensors")
+_LEAST_QUANTISED = 10_000  # smaller tensors are the sensitive ones, and take little room
+
+
+@dataclass(frozen=True)
+class Weights:
+    model: ModelConfig
+    decoding: DecodingConfig
+    variables: Variables
+    training: dict[str, Any] = field(default_factory=dict)  # how they were made
+
+
+def save_weights(
+    weights: Weights, path: Path, kernels: Literal["float32", "int8"] = "float32"
+) -> None:
+    """With `kernels="int8"` the file is a quarter of the size."""
+    tensors = {}
+    for name, value in flatten_dict(jax.device_get(weights.variables), sep="/").items():
+        array = np.ascontiguousarray(value, np.float32)
+        if kernels == "int8" and name.endswith("/kernel") and array.size >= _LEAST_QUANTISED:
+            scale = np.abs(array).reshape(-1, array.shape[-1]).max(0).clip(1e-12) / 127
+            array, tensors[f"{name}.scale"] = np.rint(array / scale).astype(np.int8), scale
+        tensors[name] = array
+    metadata = {"format_version": str(FORMAT_VERSION)} | {
+        name: msgspec.json.encode(getattr(weights, name)).decode()
+        for name in ("model", "decoding", "training")
+    }
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(safetensors.numpy.save(tensors, metadata))
+    partial.replace(path)
+
+
+def load_weights(path: str | os.PathLike[str] | None = None) -> Weights:
+    """Reads a weights file; by default, the shipped one."""
+    path = SHIPPED if path is None else Path(path)
+    tensors, metadata = read_safetensors(path)
+    version = metadata.get("format_version")
+    if version is None:
+        raise InputError(f"{path}: not an srsts weights file")
+    if version != str(FORMAT_VERSION):
+        raise InputError(f"{path}: its format, version {version}, needs a newer srsts_jax")
+    arrays = {
+        name: array * tensors[f"{name}.scale"] if array.dtype == np.int8 else array
+        for name, array in tensors.items()
+        if not name.endswith(".scale")
+    }
+    try:
+        return Weights(
+            msgspec.json.decode(metadata["model"], type=ModelConfig),
+            msgspec.json.decode(metadata["decoding"], type=DecodingConfig),
+            unflatten_dict(arrays, sep="/"),
+            msgspec.json.decode(metadata["training"]),
+        )
+    except (KeyError, msgspec.DecodeError) as error:
+        raise InputError(f"{path}: damaged settings: {error}") from None
+
+
+def read_safetensors(path: Path) -> tuple[dict[str, np.ndarray], dict[str, str]]:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file")
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            names = file.keys()
+            return {name: file.get_tensor(name) for name in names}, file.metadata() or {}
+    except (OSError, safetensors.SafetensorError) as error:
+        raise InputError(f"{path}: damaged, or not a safetensors file ({error})") from None
