@@ -1,7 +1,11 @@
-"""Reading, finding and writing image files."""
+"""Finding and reading image files."""
 
 import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -10,6 +14,7 @@ from srsts_jax.errors import InputError
 
 SUFFIXES = frozenset({".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
 
+T = TypeVar("T")
 ImageLike = str | os.PathLike[str] | Image.Image | np.ndarray
 
 
@@ -49,6 +54,19 @@ def _on_contrasting_ground(image: Image.Image) -> Image.Image:
     return Image.alpha_composite(
         Image.new("RGBA", image.size, "black" if light else "white"), image
     )
+
+
+def ahead(
+    load: Callable[[T], np.ndarray], sources: Iterable[T]
+) -> Iterator[tuple[T, Future[np.ndarray]]]:
+    """Each source with its pixels, while the next are decoded in another thread."""
+    pending: deque[tuple[T, Future[np.ndarray]]] = deque()
+    with ThreadPoolExecutor(1) as pool:
+        for source in sources:
+            pending.append((source, pool.submit(load, source)))
+            if len(pending) > 2:
+                yield pending.popleft()
+        yield from pending
 
 
 def images_under(folder: Path) -> list[Path]:

@@ -1,8 +1,9 @@
 """A spotted word, and its form in JSON Lines."""
 
+import json
 from dataclasses import dataclass
 
-import msgspec
+import numpy as np
 
 Point = tuple[float, float]
 
@@ -18,6 +19,11 @@ class Word:
     points: list[Point]  # where the text was read, in reading direction
 
 
-def json_line(image: str, width: int, height: int, words: list[Word]) -> str:
-    line = {"image": image, "width": width, "height": height, "words": words}
-    return msgspec.json.encode(line).decode() + "\n"
+def as_points(array: np.ndarray) -> list[Point]:
+    """To a tenth of a pixel."""
+    return [(x, y) for x, y in array.astype(float).round(1).tolist()]
+
+
+def json_line(image: str, width: int, height: int, words: list[Word]) -> bytes:
+    line = {"image": image, "width": width, "height": height, "words": [*map(vars, words)]}
+    return json.dumps(line, separators=(",", ":")).encode() + b"\n"

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from srsts_jax.cli import train
+from srsts_jax.cli import import_torch, scores, spot, synth, train
 from srsts_jax.cli.output import complain
 from srsts_jax.errors import InputError
 
@@ -15,8 +15,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(train.train)
-app.command("x")(train.train)
+for command in (
+    spot.spot,
+    train.train,
+    scores.evaluate,
+    scores.score,
+    synth.synth,
+    import_torch.import_torch,
+):
+    app.command()(command)
 
 
 def main() -> None:

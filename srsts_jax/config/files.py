@@ -2,13 +2,17 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import yaml
 
+from srsts_jax.config.model import Section
 from srsts_jax.config.training import TrainConfig
 from srsts_jax.errors import InputError
+
+S = TypeVar("S", bound=Section)
+Override = str | dict[str, Any]  # such as "data.batch_size=4", or {"data": {"batch_size": 4}}
 
 _IN_WHEEL = Path(__file__).with_name("named")
 NAMED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "configs"
@@ -18,16 +22,20 @@ def config_names() -> list[str]:
     return sorted(path.stem for path in NAMED.glob("*.yaml"))
 
 
-def load_config(name: str | Path, overrides: Iterable[str | dict[str, Any]] = ()) -> TrainConfig:
-    """A named config or a file, changed by nested dicts or by strings like `data.batch_size=4`."""
-    settings = _merged(msgspec.to_builtins(TrainConfig()), _read(name, Path(), ()))
+def load_config(name: str | Path, overrides: Iterable[Override] = ()) -> TrainConfig:
+    """A named config or a file, with any changes."""
+    return overridden(TrainConfig(), [_read(name, Path(), ()), *overrides], f"config {name}")
+
+
+def overridden(config: S, overrides: Iterable[Override], origin: str) -> S:
+    settings = msgspec.to_builtins(config)
     for override in overrides:
         settings = _merged(settings, _nested(override) if isinstance(override, str) else override)
     try:
         # Not strict about types, since YAML takes 1e-3 for a string.
-        return msgspec.convert(settings, TrainConfig, strict=False)
+        return msgspec.convert(settings, type(config), strict=False)
     except msgspec.ValidationError as error:
-        raise InputError(f"config {name}: {error}") from None
+        raise InputError(f"{origin}: {error}") from None
 
 
 def save_config(config: TrainConfig, path: Path) -> None:

@@ -146,9 +146,15 @@ class DecodingConfig(Section, frozen=True):
     # mean of the two sides.
     measure: Literal["mean", "short", "long"] = "mean"
     size: tuple[Count, Count] = (640, 960)
+    pad_to: Count | None = None  # a multiple to pad sides to, in place of the few usual sizes
     anchor_threshold: Fraction = 0.3
     peaks_only: bool = True  # take only local maxima of the anchor map
     overlap_threshold: Fraction = 0.4  # of two outlines that overlap this much, the worse goes
-    outline_threshold: Fraction = 0.2
+    outline_threshold: Fraction = 0.2  # on a ribbon's quality, or on a mask's mean
+    rectangles: bool = False  # give a mask's smallest enclosing rectangle, not its contour
+    # Where a word is read from: the anchor that found it or, as the authors' code has it, the
+    # middle of the confident cells inside its outline, or the middle of the outline.
+    reading_anchor: Literal["found", "cells", "outline"] = "found"
     text_threshold: Fraction = 0.0  # on the mean probability of the characters read
+    min_characters: Count = 1
     score_threshold: Fraction = 0.5

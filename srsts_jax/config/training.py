@@ -15,6 +15,7 @@ from srsts_jax.config.model import (
     Weight,
 )
 
+VALIDATION = 0.08
 Natural = Annotated[int, msgspec.Meta(ge=0)]
 
 
@@ -53,7 +54,7 @@ class DataConfig(Section, frozen=True):
     layout: CropConfig | MosaicConfig = MosaicConfig()
     size: tuple[Count, Count] = (512, 768)  # height, width
     batch_size: Count = 16
-    validation: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.08  # share of photos held out
+    validation: Annotated[float, msgspec.Meta(ge=0, lt=1)] = VALIDATION  # share held out
     feeder: Literal["auto", "tf.data", "processes"] = "auto"
     workers: Natural = 0  # 0: one for each core
     cache: str | None = None  # a folder for decoded photos, 3 bytes a pixel
@@ -114,6 +115,7 @@ class TrainConfig(Section, frozen=True):
     precision: Literal["float32", "bfloat16"] = "float32"
     log_every: Count = 20
     checkpoint_every: Count = 500
+    keep_checkpoints: Count = 5
     validate_every: Natural = 1000  # 0: never
 
     def __post_init__(self) -> None:

@@ -22,11 +22,11 @@ class Photos:
         self._config = config
         self._training: list[list[Record]] = []
         self._ribbons: dict[Record, np.ndarray] = {}
-        self.validation: list[Record] = []
+        self.validation: list[list[Record]] = []  # for each source
         for source in config.sources:
             records = read_records(source.path)
             self._training.append(select(records, "train", config.validation))
-            self.validation += select(records, "validation", config.validation)
+            self.validation.append(select(records, "validation", config.validation))
             if not self._training[-1]:
                 raise InputError(f"{source.path}: no photo is left to train on")
 

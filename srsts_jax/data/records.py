@@ -18,6 +18,8 @@ class Annotation:
     polygon: np.ndarray  # [vertices, 2], as the file has them
     text: str
     heading: np.ndarray | None = None  # from the word's start to its end, where the file says
+    score: float | None = None  # of a prediction
+    probabilities: np.ndarray | None = None  # of a prediction: [its characters, the alphabet's]
 
     @property
     def readable(self) -> bool:

@@ -1,46 +1,30 @@
-"""The end-to-end protocol."""
+"""Runs a spotter over annotated photos."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 
+import jax
 import numpy as np
 
-from srsts_jax.data.records import Annotation
-from srsts_jax.evaluation.regions import areas, intersections, ratio
+from srsts_jax.data.records import Annotation, Record
+from srsts_jax.evaluation.scoring import Predictions
+from srsts_jax.images import ahead
+from srsts_jax.inference.spotter import Spotter
 
-EDGE = "!?.:,*\"()·[]/'"
-
-
-@dataclass
-class Score:
-    figures: dict
+PRECISION = "highest"  # of matrix products; accelerators would otherwise round, each in its own way
 
 
-def same(t, p):
-    t, p = t.upper(), p.upper()
-    a, b = t[:1] in EDGE, t[-1:] in EDGE
-    return p == t or (a and p == t[1:]) or (b and p == t[:-1]) or (a and b and p == t[1:-1])
+def predict(
+    spotter: Spotter, records: Iterable[Record], threshold: float | None = None
+) -> Predictions:
+    """The words that `srsts spot` gives, or those down to another score `threshold`.
 
-
-def match(truth, found):
-    T, F = [w.polygon for w in truth], [w.polygon for w in found]
-    shared, at, af = intersections(T, F), areas(T), areas(F)
-    care = np.array([w.readable for w in truth], bool)
-    ignored = (ratio(shared[~care], af + 0 * shared[~care]) > 0.5).any(0)
-    iou = ratio(shared, at[:, None] + af - shared)
-    free, pairs = ~ignored, []
-    for g in np.flatnonzero(care):
-        c = np.flatnonzero(free & (iou[g] > 0.5))
-        if len(c):
-            free[c[0]] = False
-            pairs.append((g, c[0]))
-    return pairs, care, ignored
-
-
-def evaluate(spotter, records):
-    tp = det = G = D = 0
-    for r in records:
-        found = [Annotation(np.trunc(w.polygon), w.text) for w in spotter(r.pixels())]
-        pairs, care, ignored = match(r.words, found)
-        tp += sum(same(r.words[g].text, found[d].text) for g, d in pairs)
-        det, G, D = det + len(pairs), G + int(care.sum()), D + int((~ignored).sum())
-    return Score({"f": 2 * tp / max(G + D, 1), "det": 2 * det / max(G + D, 1)})
+    Each photo goes through alone, so no result depends on a batch size or on other photos.
+    """
+    with jax.default_matmul_precision(PRECISION):
+        return {
+            record.image.stem: [
+                Annotation(np.array(word.polygon), word.text, None, word.score, probabilities)
+                for word, probabilities in spotter.with_probabilities(pixels.result(), threshold)
+            ]
+            for record, pixels in ahead(Record.pixels, records)
+        }

@@ -1,6 +1,7 @@
 """Exact areas and overlaps of polygons, with the benchmarks' rules for malformed ones."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -8,18 +9,27 @@ import shapely
 from srsts_jax.geometry import signed_area
 
 
-def areas(polygons: Sequence[np.ndarray]) -> np.ndarray:
-    """The absolute shoelace sum, even of a polygon that crosses itself."""
-    return np.array([abs(signed_area(polygon)) for polygon in polygons], float)
+class Overlaps(NamedTuple):
+    shared: np.ndarray  # [truth, found]
+    truth: np.ndarray  # [truth, 1]: each polygon's own area
+    found: np.ndarray  # [found]
 
 
-def intersections(first: Sequence[np.ndarray], second: Sequence[np.ndarray]) -> np.ndarray:
-    """Areas [first, second]. The inside of a polygon that crosses itself is by the even-odd rule."""
-    rows, columns = _regions(first), _regions(second)
-    shared = np.zeros((len(rows), len(columns)))
-    row, column = shapely.STRtree(columns).query(rows)
-    shared[row, column] = shapely.area(shapely.intersection(rows[row], columns[column]))
-    return shared
+def overlaps(
+    truth: Sequence[np.ndarray],
+    found: Sequence[np.ndarray],
+    repair: Callable[[Any], Any] = shapely.make_valid,
+) -> Overlaps:
+    """A polygon's own area is its absolute shoelace sum, even if it crosses itself.
+
+    It is intersected after `repair`, which by default takes its inside by the even-odd rule.
+    """
+    shared = np.zeros((len(truth), len(found)))
+    if shared.size:
+        rows, columns = repair(_regions(truth)), repair(_regions(found))
+        row, column = shapely.STRtree(columns).query(rows)
+        shared[row, column] = shapely.area(shapely.intersection(rows[row], columns[column]))
+    return Overlaps(shared, _areas(truth)[:, None], _areas(found))
 
 
 def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
@@ -27,6 +37,11 @@ def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
     return np.divide(numerator, denominator, out=np.zeros_like(numerator), where=denominator != 0)
 
 
+def _areas(polygons: Sequence[np.ndarray]) -> np.ndarray:
+    return np.array([abs(signed_area(polygon)) for polygon in polygons], float)
+
+
 def _regions(polygons: Sequence[np.ndarray]) -> np.ndarray:
-    shapes = [shapely.Polygon(polygon if len(polygon) > 2 else None) for polygon in polygons]
-    return shapely.make_valid(np.array(shapes, object))
+    rings = [polygon if len(polygon) > 3 else np.resize(polygon, (4, 2)) for polygon in polygons]
+    owners = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
+    return np.asarray(shapely.polygons(shapely.linearrings(np.concatenate(rings), indices=owners)))

@@ -11,6 +11,8 @@ from srsts_jax.config.model import DecodingConfig
 from srsts_jax.model.boundaries import MaskMaps
 from srsts_jax.model.heads import Anchors, MaskShapes, RibbonShapes
 
+_THINNEST_RECTANGLE = 8
+
 
 @dataclass(frozen=True)
 class Detection:
@@ -71,7 +73,7 @@ def from_masks(
         left, top, right, bottom = np.rint(boxes[index].clip(0)).astype(int)
         inside = prototypes[anchors.levels[index]][0, top:bottom, left:right]
         mask = sigmoid(inside @ np.asarray(shapes.coefficients[index]))
-        polygon = _largest_contour(mask, config.outline_threshold)
+        polygon = _contour(mask, config)
         if polygon is not None:
             detections.append(
                 Detection(index, polygon + np.array([left, top]), float(scores[index]))
@@ -99,17 +101,42 @@ def _survivors(regions: np.ndarray, threshold: float, of_union: bool) -> list[in
     return kept
 
 
-def _largest_contour(mask: np.ndarray, threshold: float) -> np.ndarray | None:
-    """None unless the mask's mean inside it reaches `threshold`."""
+def _contour(mask: np.ndarray, config: DecodingConfig) -> np.ndarray | None:
+    """The largest contour, if the mask is high enough inside it; or the largest such rectangle."""
     if not mask.size:
         return None
     solid = (mask > 0.5).astype(np.uint8)
     contours = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    if not contours:
-        return None
-    contour = max(contours, key=cv2.contourArea)
-    inside = cv2.drawContours(np.zeros_like(solid), [contour], 0, 1, cv2.FILLED)
-    polygon = cv2.approxPolyDP(contour, 0.75, closed=True)[:, 0] + 0.5
-    if len(polygon) < 3 or mask[inside > 0].mean() < threshold:
-        return None
-    return polygon if geometry.signed_area(polygon) > 0 else polygon[::-1]
+    for contour in sorted(contours, key=cv2.contourArea)[::-1][: None if config.rectangles else 1]:
+        inside = cv2.drawContours(np.zeros_like(solid), [contour], 0, 1, cv2.FILLED)
+        polygon = contour[:, 0]
+        if config.rectangles:
+            rectangle = cv2.minAreaRect(contour)
+            if min(rectangle[1]) < _THINNEST_RECTANGLE:
+                continue
+            polygon = cv2.boxPoints(rectangle)
+        if len(polygon) > 2 and mask[inside > 0].mean() >= config.outline_threshold:
+            return (polygon if geometry.signed_area(polygon) > 0 else polygon[::-1]) + 0.5
+    return None
+
+
+def recentred(
+    found: list[Detection],
+    anchors: Anchors,
+    logits: list[np.ndarray],
+    strides: tuple[int, ...],
+    config: DecodingConfig,
+) -> Anchors:
+    """The authors' reading anchors: each moved to the middle of what its detection covers."""
+    points = np.array(anchors.points)
+    for point, level, one in zip(points, anchors.levels, found, strict=True):
+        stride = strides[level]
+        if config.reading_anchor == "outline":
+            point[:] = np.add(cv2.minAreaRect(one.polygon.astype(np.float32))[0], stride / 2 - 0.5)
+            continue
+        cells = np.zeros(logits[level].shape, np.uint8)
+        geometry.fill(cells, one.polygon / stride, 1)
+        cells &= sigmoid(logits[level]) > config.anchor_threshold
+        if contours := cv2.findContours(cells, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            point[:] = (np.trunc(cv2.minAreaRect(contours[0])[0]) + 0.5) * stride
+    return Anchors(points, anchors.levels)

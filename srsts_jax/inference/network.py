@@ -24,6 +24,7 @@ class Network:
     """Takes one image at a time, and gives NumPy arrays with no batch axis."""
 
     def __init__(self, weights: Weights) -> None:
+        self.config = weights.model
         self._model = SRSTS(weights.model)
         self._variables = jax.device_put(weights.variables)
 

@@ -1,5 +1,7 @@
 """Reading order: along each line of words, whatever its course, and lines from the top down."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import shapely
 
@@ -9,8 +11,11 @@ _WIDEST_GAP = 2.5  # between two words of a line, in word heights
 _ASIDE = 0.6  # how far a word may start from where the last one was heading
 
 
-def reading_order(ribbons: np.ndarray) -> list[int]:
-    """Indices into ribbons [N, P, 2, 2]."""
+def reading_order(shapes: Sequence[np.ndarray]) -> list[int]:
+    """Indices into a list of ribbons."""
+    if not shapes:
+        return []
+    ribbons = np.array([geometry.resampled(ribbon, 9) for ribbon in shapes])
     line, heights = geometry.centre_line(ribbons), geometry.height(ribbons)
     following = _links(line, heights)
     chains = []

@@ -6,7 +6,6 @@ import numpy as np
 
 from srsts_jax import geometry
 from srsts_jax.alphabet import BLANK, Alphabet
-from srsts_jax.config.model import ModelConfig
 from srsts_jax.inference.detection import sigmoid
 from srsts_jax.inference.network import Network
 from srsts_jax.model.srsts import Encoded
@@ -17,15 +16,15 @@ _MAYBE_TURNED = 0.1  # a word this likely to start at its other end is read from
 @dataclass(frozen=True)
 class Transcription:
     text: str
-    probabilities: np.ndarray  # [characters, V], at the first frame of each
+    probabilities: np.ndarray  # [characters, alphabet], at the first frame of each
     confidence: float  # that the whole text is right
     ribbon: np.ndarray  # [K, 2, 2], in reading direction
 
 
 def transcribe(
-    network: Network, encoded: Encoded, ribbons: np.ndarray, levels: np.ndarray, model: ModelConfig
+    network: Network, encoded: Encoded, ribbons: np.ndarray, levels: np.ndarray
 ) -> list[Transcription]:
-    alphabet = Alphabet(model.alphabet)
+    alphabet = Alphabet(network.config.alphabet)
 
     def read(ribbons: np.ndarray, levels: np.ndarray) -> tuple[list[Transcription], np.ndarray]:
         reading = network.read(encoded, ribbons, levels)
@@ -39,7 +38,7 @@ def transcribe(
             for logits, ribbon, doubt in zip(reading.logits, ribbons, turned, strict=True)
         ], turned
 
-    ribbons = geometry.resampled(ribbons, model.points)
+    ribbons = geometry.resampled(ribbons, network.config.points)
     results, turned = read(ribbons, levels)
     again = np.flatnonzero(turned > _MAYBE_TURNED)
     if len(again):
@@ -61,4 +60,6 @@ def greedy(
     emitted = classes[starts] != BLANK
     confidence = float(prior * peaks[emitted].prod())
     first = starts[emitted]
-    return Transcription(alphabet.decode(classes[first]), probabilities[first], confidence, ribbon)
+    return Transcription(
+        alphabet.decode(classes[first]), probabilities[first, 1:], confidence, ribbon
+    )

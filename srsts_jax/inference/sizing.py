@@ -17,6 +17,9 @@ class Canvas:
     scale: np.ndarray  # (x, y): canvas pixels to a photo pixel
     extent: np.ndarray  # (width, height) of the part that the photo covers
 
+    def to_photo(self, points: np.ndarray) -> np.ndarray:
+        return np.clip(points, 0, self.extent) / self.scale
+
 
 def to_canvas(image: np.ndarray, config: DecodingConfig) -> Canvas:
     size = np.array(image.shape[1::-1])
@@ -25,7 +28,8 @@ def to_canvas(image: np.ndarray, config: DecodingConfig) -> Canvas:
     ]
     scale = min(np.clip(measure, *config.size) / measure, _SIDES[-1] / size.max())
     extent = np.maximum(np.rint(size * scale).astype(int), 1)
-    width, height = (next(side for side in _SIDES if side >= wanted) for wanted in extent)
+    sides = _SIDES if config.pad_to is None else range(0, _SIDES[-1] + config.pad_to, config.pad_to)
+    width, height = (next(side for side in sides if side >= wanted) for wanted in extent)
     while min(image.shape[1::-1] / extent) >= 2:  # much quicker than a fractional area filter
         image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2))
     resized = cv2.resize(image, extent.tolist())

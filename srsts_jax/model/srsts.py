@@ -140,3 +140,7 @@ def highest_peaks(logits: tuple[Array, ...], strides: tuple[int, ...], count: in
 def initial_variables(model: SRSTS, seed: int | Array = 0) -> Variables:
     side = 2 * model.config.backbone_strides[-1]
     return dict(model.init(jax.random.key(seed), jnp.zeros((1, side, side, 3), jnp.uint8), 1))
+
+
+def variable_shapes(config: configs.ModelConfig) -> Variables:
+    return jax.eval_shape(lambda: initial_variables(SRSTS(config)))

@@ -11,20 +11,22 @@ from pathlib import Path
 from typing import Any
 
 import jax
-import msgspec
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from srsts_jax.config.training import TrainConfig
 from srsts_jax.data.examples import Examples
 from srsts_jax.data.feeders import batches
+from srsts_jax.data.records import Record
 from srsts_jax.errors import InputError
-from srsts_jax.evaluation.evaluate import evaluate
+from srsts_jax.evaluation.evaluate import predict
+from srsts_jax.evaluation.protocols import Protocol
+from srsts_jax.evaluation.scoring import Score, score
 from srsts_jax.inference.spotter import Spotter
 from srsts_jax.training.objective import Terms
-from srsts_jax.training.start import starting_variables, variable_shapes
+from srsts_jax.training.start import starting_variables
 from srsts_jax.training.step import State, initial_state, make_step
-from srsts_jax.training.workdir import Workdir
+from srsts_jax.training.workdir import Workdir, weights_of
 from srsts_jax.weights.file import Weights, save_weights
 
 # Called after each step with its number, the run's progress from 0 to 1, and any new metrics.
@@ -39,8 +41,8 @@ def train(config: TrainConfig, path: Path, report: Report = lambda *_: None) -> 
     examples = Examples(config)
     replicated, split = _shardings(config.data.batch_size)
     step_once = jax.jit(make_step(config), donate_argnums=0, out_shardings=replicated)
-    with Workdir(path) as workdir:
-        workdir.adopt(config)
+    with Workdir(path, config) as workdir:
+        workdir.begin()
         state, seconds = _resume_or_start(config, workdir, replicated)
         step = int(state["step"])
         window: list[Terms] = []
@@ -68,12 +70,8 @@ def train(config: TrainConfig, path: Path, report: Report = lambda *_: None) -> 
                 if due(config.log_every) or due(config.checkpoint_every):
                     metrics |= _summary(window, step) | clock.rates(len(window))
                     window = []
-                if due(config.validate_every) and examples.photos.validation:
-                    spotter = Spotter(_weights(config, state))
-                    score = evaluate(spotter, examples.photos.validation)
-                    metrics |= {
-                        f"validation_{name}": value for name, value in score.figures.items()
-                    }
+                if due(config.validate_every) and any(examples.photos.validation):
+                    metrics |= _validation(weights_of(config, state), examples.photos.validation)
                 if metrics:
                     workdir.log(step, metrics)
                 if due(config.checkpoint_every):
@@ -82,7 +80,7 @@ def train(config: TrainConfig, path: Path, report: Report = lambda *_: None) -> 
         if progress < 1:
             workdir.save(step, state, clock.seconds)
             return None
-        save_weights(_weights(config, state), workdir.weights)
+        save_weights(weights_of(config, state), workdir.weights)
         return workdir.weights
 
 
@@ -98,10 +96,10 @@ def _shardings(batch_size: int) -> tuple[NamedSharding, NamedSharding]:
 def _resume_or_start(
     config: TrainConfig, workdir: Workdir, sharding: NamedSharding
 ) -> tuple[State, float]:
-    start = partial(initial_state, config)
-    if workdir.latest_step is None:
-        return jax.jit(start, out_shardings=sharding)(starting_variables(config)), 0.0
-    return workdir.restore(jax.eval_shape(start, variable_shapes(config)), sharding)
+    if workdir.steps:
+        return workdir.restore(workdir.steps[-1], sharding)
+    start = jax.jit(partial(initial_state, config), out_shardings=sharding)
+    return start(starting_variables(config)), 0.0
 
 
 def _progress(config: TrainConfig, step: int, seconds: float) -> float:
@@ -126,9 +124,14 @@ def _summary(window: list[Terms], step: int) -> dict[str, float]:
     }
 
 
-def _weights(config: TrainConfig, state: State) -> Weights:
-    notes = {"steps": int(state["step"]), "config": msgspec.to_builtins(config)}
-    return Weights(config.model, config.decoding, jax.device_get(state["variables"]), notes)
+def _validation(weights: Weights, sources: list[list[Record]]) -> dict[str, float]:
+    """The end-to-end score over the held-out photos of all the sources."""
+    spotter = Spotter(weights)
+    outcomes = [
+        one for records in sources for one in score(records, predict(spotter, records)).outcomes
+    ]
+    total = Score(Protocol.END_TO_END, outcomes)
+    return {f"validation_{name}": getattr(total, name) for name in ("precision", "recall", "f")}
 
 
 class _Clock:

@@ -7,13 +7,9 @@ from flax.traverse_util import flatten_dict
 
 from srsts_jax.config.training import TrainConfig
 from srsts_jax.errors import InputError
-from srsts_jax.model.srsts import SRSTS, Variables, initial_variables
+from srsts_jax.model.srsts import SRSTS, Variables, initial_variables, variable_shapes
 from srsts_jax.weights.file import load_weights
 from srsts_jax.weights.torch_names import with_imagenet
-
-
-def variable_shapes(config: TrainConfig) -> Variables:
-    return jax.eval_shape(partial(initial_variables, SRSTS(config.model)))
 
 
 def starting_variables(config: TrainConfig) -> Variables:
@@ -28,7 +24,7 @@ def starting_variables(config: TrainConfig) -> Variables:
         raise InputError(f"{config.init} does not fit the config: it has another alphabet")
     wanted, given = (
         {path: leaf.shape for path, leaf in flatten_dict(tree, sep="/").items()}
-        for tree in (variable_shapes(config), weights.variables)
+        for tree in (variable_shapes(config.model), weights.variables)
     )
     for path in wanted | given:
         if wanted.get(path) != given.get(path):

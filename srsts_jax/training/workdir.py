@@ -1,9 +1,10 @@
 """A work folder: the resolved config, Orbax checkpoints, the metrics and the final weights."""
 
 import json
+from functools import partial
 from pathlib import Path
 from types import TracebackType
-from typing import Any
+from typing import Any, cast
 
 import jax
 import msgspec
@@ -12,27 +13,41 @@ from orbax.checkpoint import v1 as ocp
 from srsts_jax.config.files import load_config, save_config
 from srsts_jax.config.training import TrainConfig
 from srsts_jax.errors import InputError
-from srsts_jax.training.step import State
+from srsts_jax.model.srsts import variable_shapes
+from srsts_jax.training.step import State, initial_state
+from srsts_jax.weights.file import Weights
 
 FORMAT_VERSION = 1
-_KEPT = 3
+
+
+def weights_of(config: TrainConfig, state: State) -> Weights:
+    notes = {"steps": int(state["step"]), "config": msgspec.to_builtins(config)}
+    return Weights(config.model, config.decoding, jax.device_get(state["variables"]), notes)
 
 
 class Workdir:
-    """A context manager; leaving it waits for the last checkpoint to be written."""
+    """A context manager; leaving it waits for the last checkpoint to be written.
 
-    def __init__(self, path: Path) -> None:
+    Given a config, it is opened for training with that config. Otherwise it is only read.
+    """
+
+    def __init__(self, path: Path, config: TrainConfig | None = None) -> None:
         self.path = path.absolute()
         self.weights = self.path / "weights.safetensors"
         self._config = self.path / "config.yaml"
         self._metrics = self.path / "metrics.jsonl"
+        self._training = config is not None
+        if config is None and not self._config.is_file():
+            raise InputError(f"{path}: not a work folder")
+        self.config = config or load_config(self._config)
 
     def __enter__(self) -> "Workdir":
         (self.path / "checkpoints").mkdir(parents=True, exist_ok=True)
+        keep = ocp.training.preservation_policies.LatestN(self.config.keep_checkpoints)
         self._checkpointer = ocp.training.Checkpointer(
             self.path / "checkpoints",
-            preservation_policy=ocp.training.preservation_policies.LatestN(_KEPT),
-            cleanup_tmp_directories=True,
+            preservation_policy=cast(Any, keep),
+            cleanup_tmp_directories=self._training,
         )
         return self
 
@@ -42,13 +57,14 @@ class Workdir:
         self._checkpointer.close()
 
     @property
-    def latest_step(self) -> int | None:
-        latest = self._checkpointer.latest
-        return None if latest is None else latest.step
+    def steps(self) -> list[int]:
+        """Those that have a checkpoint, in order."""
+        return sorted(checkpoint.step for checkpoint in self._checkpointer.checkpoints)
 
-    def adopt(self, config: TrainConfig) -> None:
+    def begin(self) -> None:
         """Records the config, and forgets metrics of steps that no checkpoint kept."""
-        if self.latest_step is not None:
+        config, latest = self.config, max(self.steps, default=0)
+        if latest:
             stored = load_config(self._config)
             changed = [
                 f"model.{name}"
@@ -64,7 +80,7 @@ class Workdir:
         save_config(config, self._config)
         if self._metrics.exists():
             lines = self._metrics.read_text().split("\n")[:-1]  # the last is empty, or cut short
-            kept = [line for line in lines if json.loads(line)["step"] <= (self.latest_step or 0)]
+            kept = [line for line in lines if json.loads(line)["step"] <= latest]
             self._metrics.write_text("".join(line + "\n" for line in kept))
 
     def log(self, step: int, metrics: dict[str, float]) -> None:
@@ -73,16 +89,23 @@ class Workdir:
 
     def save(self, step: int, state: State, seconds: float) -> None:
         """`seconds` is the time spent training so far."""
-        if step != self.latest_step:
+        if step and step not in self.steps:
             notes: Any = {"format_version": FORMAT_VERSION, "seconds": seconds}
             self._checkpointer.save_async(step, state, force=True, custom_metadata=notes)
 
-    def restore(self, shapes: State, sharding: jax.sharding.Sharding) -> tuple[State, float]:
-        """The latest state, and the seconds spent on it."""
-        notes: Any = self._checkpointer.metadata().custom_metadata
+    def restore(self, step: int, sharding: jax.sharding.Sharding) -> tuple[State, float]:
+        """The state at a step, and the seconds spent on it."""
+        notes: Any = self._checkpointer.metadata(step).custom_metadata
         if notes["format_version"] != FORMAT_VERSION:
             raise InputError(f"{self.path}: its format needs a newer srsts_jax")
+        shapes = jax.eval_shape(
+            partial(initial_state, self.config), variable_shapes(self.config.model)
+        )
         placed = jax.tree.map(
             lambda leaf: jax.ShapeDtypeStruct(leaf.shape, leaf.dtype, sharding=sharding), shapes
         )
-        return self._checkpointer.load(None, placed), notes["seconds"]
+        return self._checkpointer.load(step, placed), notes["seconds"]
+
+    def load_weights(self, step: int) -> Weights:
+        state, _ = self.restore(step, jax.sharding.SingleDeviceSharding(jax.devices()[0]))
+        return weights_of(self.config, state)

@@ -78,7 +78,6 @@ def with_imagenet(variables: Variables, model: ModelConfig, source: str) -> Vari
 
 def with_released(variables: Variables, tensors: Tensors, source: str) -> Variables:
     """The whole `paper` network from the tensors of one of the authors' checkpoints."""
-    tensors = {name.removeprefix("module."): tensor for name, tensor in tensors.items()}
     rules = [(ours, f"backbone.{conv}", f"backbone.{norm}") for ours, conv, norm in _RESNET]
     rules += [(ours, f"{theirs}.0", f"{theirs}.1") for ours, theirs in _SEQUENCES]
 

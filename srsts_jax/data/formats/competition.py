@@ -11,12 +11,13 @@ from pathlib import Path
 
 import numpy as np
 
-from srsts_jax.data.formats.lines import parse_lines
 from srsts_jax.data.records import UNREADABLE, Annotation, Record
 from srsts_jax.errors import InputError
 from srsts_jax.images import images_under, is_visible
+from srsts_jax.textfiles import parse_lines
 
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?\s*")
+_THOUSANDS = re.compile(r"\d{1,3}(,\d{3}){1,2}(\.\d+)?")
 _PREFIX = re.compile(r"^(poly_)?gt_", re.IGNORECASE)
 
 
@@ -29,7 +30,7 @@ def read(folder: Path) -> list[Record]:
         for name in [path.stem if path.stem in images else _PREFIX.sub("", path.stem)]
         if name in images or name != path.stem
     )
-    if not images:
+    if not images and any(is_visible(path, folder) for path in folder.rglob("*.*")):
         raise InputError(f"{folder}: no images found")
     for name, path in (images | truths).items():
         if name not in truths:
@@ -53,20 +54,22 @@ def _read_words(path: Path) -> tuple[Annotation, ...]:
     return tuple(parse_lines(path, partial(parse_word, quad=path.name.lower().startswith("gt_"))))
 
 
-def parse_word(line: str, quad: bool) -> Annotation:
+def parse_word(line: str, quad: bool, has_text: bool = True) -> Annotation:
+    """The coordinates are the numbers that open the line, in pairs, short of its last field.
+
+    With `quad`, a number such as 1,000,000 after eight of them is taken for the text.
+    """
     fields = line.split(",")
-    numbers = next((i for i, field in enumerate(fields) if not _NUMBER.fullmatch(field)), None)
-    count = min(len(fields) - 1, len(fields) if numbers is None else numbers) // 2 * 2
-    if quad and count >= 12:
-        raise ValueError("more than four vertices: name polygon files poly_gt_NAME.txt")
-    if quad:
-        count = min(count, 8)
+    numbers = next(
+        (i for i, field in enumerate(fields) if not _NUMBER.fullmatch(field)), len(fields)
+    )
+    count = min(numbers, len(fields) - has_text) // 2 * 2
+    if quad and count > 8 and _THOUSANDS.fullmatch(",".join(fields[8:]).strip()):
+        count = 8
     text = ",".join(fields[count:]).strip()
     least = 8 if quad else 2 if text == UNREADABLE else 6
     if count < least:
-        raise ValueError(
-            f"expected {'' if quad else 'at least '}{least} coordinates, then the text"
-        )
+        raise ValueError(f"expected at least {least} coordinates" + ", then the text" * has_text)
     if len(text) > 1 and text[0] == text[-1] == '"':
         text = re.sub(r'\\(["\\])', r"\1", text[1:-1])
     return Annotation(np.array(fields[:count], float).reshape(-1, 2), text)

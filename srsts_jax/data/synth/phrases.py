@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-from srsts_jax.data.formats.lines import parse_lines
 from srsts_jax.errors import InputError
+from srsts_jax.textfiles import parse_lines
 
 _STREETS = ("St", "St.", "Street", "Rd", "Road", "Ave", "Ave.", "Avenue", "Blvd", "Lane", "Way")
 _DOMAINS = ("com", "com", "com", "org", "net", "io", "co.uk", "de", "edu", "gov", "com.au")

@@ -1,0 +1,8 @@
+# The paper's fine-tuning: a lower rate, and no sampling loss (lambda 4 is 0).
+#
+#   srsts train --config paper_finetune --workdir runs/tuned --data PATH \
+#       --init runs/paper/weights.safetensors
+base: paper
+loss: {sampling: 0}
+optimizer: {learning_rate: 1e-3}
+steps: 500000

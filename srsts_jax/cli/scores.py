@@ -1,0 +1,154 @@
+"""`srsts score` and `srsts evaluate`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from srsts_jax.cli.output import progress_bar
+from srsts_jax.errors import InputError
+from srsts_jax.evaluation.protocols import Protocol
+
+if TYPE_CHECKING:
+    from srsts_jax.evaluation.results import Result
+    from srsts_jax.weights.file import Weights
+
+
+class Split(StrEnum):
+    ALL = "all"
+    VALIDATION = "validation"
+
+
+Data = Annotated[Path, Option(metavar="PATH", help="The annotated photos.")]
+ProtocolName = Annotated[Protocol, Option(help="The rule by which a prediction is right.")]
+LexiconPath = Annotated[
+    Path | None,
+    Option(metavar="PATH", help="A word list or pair list, or a folder or zip with one an image."),
+]
+Cutoff = Annotated[
+    float | None,
+    Option(metavar="D", min=0, help="Delete predictions this far, or further, from the lexicon."),
+]
+Report = Annotated[Path | None, Option(metavar="DIR", help="Write an HTML report here.")]
+Json = Annotated[bool, Option("--json", help="Print the whole result record.")]
+
+
+def score(
+    data: Data,
+    predictions: Annotated[
+        Path, Option(metavar="PATH", help="JSON Lines, or a competition folder or zip.")
+    ],
+    protocol: ProtocolName = Protocol.END_TO_END,
+    lexicon: LexiconPath = None,
+    lexicon_cutoff: Cutoff = None,
+    report: Report = None,
+    as_json: Json = False,
+) -> None:
+    """Score any system's predictions."""
+    from srsts_jax.evaluation.results import Benchmark
+
+    benchmark = Benchmark(data, protocol, lexicon, lexicon_cutoff)
+    _present({None: benchmark.score(predictions)}, report, as_json)
+
+
+def evaluate(
+    data: Data,
+    weights: Annotated[
+        Path | None, Option(metavar="FILE|WORKDIR", help="By default, the shipped weights.")
+    ] = None,
+    step: Annotated[
+        str | None,
+        Option(metavar="N|all", help="Which of a work folder's checkpoints; by default the last."),
+    ] = None,
+    protocol: ProtocolName = Protocol.END_TO_END,
+    lexicon: LexiconPath = None,
+    lexicon_cutoff: Cutoff = None,
+    split: Annotated[
+        Split, Option(help="'validation': only the photos that training holds out.")
+    ] = Split.ALL,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="A decoding setting. May be repeated."),
+    ] = None,
+    report: Report = None,
+    submission: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a competition zip here.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Run weights on annotated photos, and score them."""
+    from dataclasses import replace
+
+    from srsts_jax.config.files import overridden
+    from srsts_jax.evaluation.results import Benchmark
+
+    benchmark = Benchmark(data, protocol, lexicon, lexicon_cutoff)
+    results = {}
+    with progress_bar() as bar:
+        for number, one in _chosen_weights(weights, step):
+            one = replace(one, decoding=overridden(one.decoding, settings or (), "--set"))
+            results[number] = benchmark.evaluate(one, split is Split.VALIDATION, bar.track)
+    if submission:
+        [*results.values()][-1].write_submission(submission)
+    _present(results, report, as_json)
+
+
+def _chosen_weights(path: Path | None, step: str | None) -> Iterator[tuple[int | None, "Weights"]]:
+    if path is None or not path.is_dir():
+        from srsts_jax.weights.file import load_weights
+
+        if step is not None:
+            raise InputError("--step needs a work folder as --weights")
+        yield None, load_weights(path)
+        return
+    from srsts_jax.training.workdir import Workdir
+
+    with Workdir(path) as workdir:
+        kept = workdir.steps
+        chosen = kept[-1:] if step is None else [one for one in kept if step in ("all", str(one))]
+        if not chosen:
+            listed = ", ".join(map(str, kept)) or "none"
+            raise InputError(f"{path}: no such checkpoint; the steps it has: {listed}")
+        for number in chosen:
+            yield number, workdir.load_weights(number)
+
+
+def _present(results: "dict[Any, Result]", report: Path | None, as_json: bool) -> None:
+    """`results` is by training step, or has the one key None. The last one heads the record."""
+    last = [*results.values()][-1]
+    steps = {step: result for step, result in results.items() if step is not None}
+    record = last.record
+    if steps:
+        rows = [
+            {"step": step, **one.score.figures(), "weights_sha256": one.record["weights_sha256"]}
+            for step, one in steps.items()
+        ]
+        record = record | {"steps": rows}
+    if as_json:
+        print(json.dumps(record))
+    else:
+        print(f"protocol  {last.score.protocol}: {last.score.protocol.rule}")
+        print(f"lexicon   {record['lexicon']}")
+        print(f"data      {record['images']} images, {record['words']} words\n")
+        print(f"{'step':>8}  " * bool(steps) + "precision  recall       F  misread")
+        for step, one in results.items():
+            print(_row(step, one.score.figures()))
+    if report:
+        from srsts_jax.evaluation.report import write_report
+
+        scores = {step: result.score for step, result in steps.items()}
+        page = write_report(report, last.score, record, last.candidates, scores)
+        print(f"report: {page}", file=sys.stderr)
+
+
+def _row(step: int | None, figures: dict[str, Any]) -> str:
+    cells = [] if step is None else [f"{step:8}"]
+    for name, width in (("precision", 9), ("recall", 6), ("f", 6), ("error_rate", 7)):
+        cells.append(("-" if figures[name] is None else f"{figures[name]:.4f}").rjust(width))
+    if step is not None:
+        cells.append("#" * round(40 * figures["f"]))
+    return "  ".join(cells)

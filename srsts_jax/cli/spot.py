@@ -1,0 +1,108 @@
+"""`srsts spot`."""
+
+import sys
+from collections.abc import Iterable
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from srsts_jax.cli.output import complain, progress_bar
+from srsts_jax.errors import InputError
+
+if TYPE_CHECKING:
+    from srsts_jax.words import Word
+
+
+def spot(
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Images, or folders of them.")],
+    weights: Annotated[
+        Path | None, Option(metavar="FILE", help="A weights file, in place of the shipped one.")
+    ] = None,
+    lexicon: Annotated[
+        Path | None, Option(metavar="FILE", help="Give each word as its nearest in this list.")
+    ] = None,
+    draw: Annotated[
+        Path | None, Option(metavar="DIR", help="Save each image here with its words drawn on it.")
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write JSON Lines here.")] = None,
+) -> None:
+    """Find and read the words in photos.
+
+    Prints a table on a terminal, and JSON Lines when piped.
+    """
+    from srsts_jax.images import ahead, as_rgb
+    from srsts_jax.inference.drawing import draw_words
+    from srsts_jax.inference.spotter import Spotter
+    from srsts_jax.lexicon import Lexicon
+    from srsts_jax.words import json_line
+
+    images, failed = _expanded(paths, draw)
+    inputs = {path.resolve() for path in (*images, weights, lexicon) if path}
+    if out and out.resolve() in inputs:
+        raise InputError(f"{out}: --out would overwrite an input")
+    drawings = _drawing_paths(images, draw, inputs) if draw else {}
+    spotter, vocabulary = Spotter.load(weights), lexicon and Lexicon.load(lexicon)
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
+    tabular = out is None and sys.stdout.isatty()
+    with out.open("wb") if out else nullcontext(sys.stdout.buffer) as lines, progress_bar() as bar:
+        for path, loading in bar.track(ahead(as_rgb, images), len(images), description="spotting"):
+            try:
+                pixels = loading.result()
+            except InputError as error:
+                complain(error)
+                failed = True
+                continue
+            words = spotter(pixels, vocabulary)
+            if tabular:
+                print(_table(path, words))
+            else:
+                lines.write(json_line(str(path), pixels.shape[1], pixels.shape[0], words))
+                lines.flush()
+            if draw:
+                draw.mkdir(parents=True, exist_ok=True)
+                draw_words(pixels, words).save(drawings[path], quality=92)
+    raise typer.Exit(int(failed))
+
+
+def _expanded(paths: list[Path], draw: Path | None) -> tuple[list[Path], bool]:
+    """The image files, and whether some folder had none."""
+    from srsts_jax.images import images_under
+
+    images, failed = [], False
+    for path in paths:
+        found = images_under(path) if path.is_dir() else [path]
+        if draw and path.resolve() in draw.resolve().parents:  # an earlier run's drawings
+            found = [image for image in found if not image.resolve().is_relative_to(draw.resolve())]
+        if not found:
+            complain(f"{path}: no images in this folder")
+            failed = True
+        images += found
+    return list(dict.fromkeys(images)), failed
+
+
+def _drawing_paths(images: Iterable[Path], folder: Path, inputs: set[Path]) -> dict[Path, Path]:
+    """`STEM.spotted.jpg`, numbered where two would clash or an input would be overwritten."""
+    taken = {str(path).lower() for path in inputs}
+    paths = {}
+    for image in images:
+        path, number = folder / f"{image.stem}.spotted.jpg", 1
+        while str(path.resolve()).lower() in taken:
+            number += 1
+            path = folder / f"{image.stem}-{number}.spotted.jpg"
+        taken.add(str(path.resolve()).lower())
+        paths[image] = path
+    return paths
+
+
+def _table(path: Path, words: "list[Word]") -> str:
+    width = max([4, *(len(word.text) for word in words)])
+    rows = [
+        f"  {word.text:{width}}  {word.score:5.2f}  {word.anchor[0]:5.0f}  {word.anchor[1]:5.0f}"
+        for word in words
+    ]
+    heading = f"  {'text':{width}}  score      x      y" if words else "  no words"
+    return "\n".join([str(path), heading, *rows])

@@ -1,0 +1,61 @@
+"""Reading text files line by line, so that errors name the file and the line."""
+
+import zipfile
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import TypeVar
+
+from srsts_jax.errors import InputError
+
+T = TypeVar("T")
+TextFile = Path | zipfile.Path
+
+
+def parse_lines(path: TextFile, parse: Callable[[str], T]) -> list[T]:
+    """Applies `parse`, which raises ValueError on a bad line, to each line that is not blank."""
+    try:
+        lines = path.read_text(encoding="utf-8-sig").split("\n")
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    except (OSError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+    parsed = []
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                parsed.append(parse(line))
+            except ValueError as error:
+                raise InputError(f"{path}, line {number}: {error}") from None
+    return parsed
+
+
+def is_bundle(path: Path) -> bool:
+    """Whether this is a folder or zip file, of one text file for each image."""
+    return path.is_dir() or path.suffix.lower() == ".zip"
+
+
+def files_by_image(bundle: Path, images: Collection[str]) -> dict[str, TextFile]:
+    """A bundle's files, named `NAME.txt` or `PREFIX_NAME.txt`, by the stem NAME of their image."""
+    found: dict[str, TextFile] = {}
+    for path in _members(bundle):
+        if path.suffix.lower() != ".txt" or path.name.startswith("."):
+            continue
+        parts = path.stem.split("_")
+        endings = ("_".join(parts[start:]) for start in range(len(parts)))
+        name = next((ending for ending in endings if ending in images), None)
+        if name is None:
+            raise InputError(f"{path} is for an image that the data does not have")
+        if name in found:
+            raise InputError(f"{found[name]} and {path} are both for {name}")
+        found[name] = path
+    return found
+
+
+def _members(bundle: Path) -> list[TextFile]:
+    if bundle.is_dir():
+        return [*sorted(bundle.rglob("*"))]
+    try:
+        root = zipfile.Path(bundle)
+    except zipfile.BadZipFile:
+        raise InputError(f"{bundle}: not a zip file") from None
+    return [root / name for name in root.root.namelist()]
