@@ -1,9 +1,9 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
-
-os.environ.setdefault("JAX_PLATFORMS", "cpu")
+from helpers import box, sign
 
 
 @pytest.fixture(scope="session")
@@ -13,3 +13,17 @@ def shared():
     if not folder:
         pytest.skip("SRSTS_SHARED does not name the folder of reference data")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def photos(tmp_path_factory):
+    """A small data set in ICDAR 2015's layout."""
+    folder = tmp_path_factory.mktemp("photos")
+    for number, text in enumerate(("EXIT", "Bakery", "24,500")):
+        image = sign(text, (320, 192))
+        rows, columns = np.nonzero(np.asarray(image)[..., 0] < 128)
+        polygon = box(columns.min() - 4, rows.min() - 4, columns.max() + 4, rows.max() + 4)
+        image.save(folder / f"img_{number}.png")
+        line = ",".join([*map(str, polygon.astype(int).ravel()), text])
+        (folder / f"gt_img_{number}.txt").write_text(line + "\n")
+    return folder

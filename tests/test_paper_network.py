@@ -8,8 +8,7 @@ import pytest
 
 from srsts_jax.config.files import load_config
 from srsts_jax.model.heads import Anchors
-from srsts_jax.model.srsts import SRSTS
-from srsts_jax.training.start import variable_shapes
+from srsts_jax.model.srsts import SRSTS, variable_shapes
 from srsts_jax.weights.torch_names import with_released
 
 
@@ -18,7 +17,9 @@ def released(shared):
     folder = shared / "reference/released_network"
     config = load_config("paper", ["model.sampler.released_skew=true"])
     tensors = runpy.run_path(str(folder / "seeded_state.py"))["seeded_state"]()
-    model = SRSTS(config.model).bind(with_released(variable_shapes(config), tensors, "seeded"))
+    model = SRSTS(config.model).bind(
+        with_released(variable_shapes(config.model), tensors, "seeded")
+    )
     expected = np.load(folder / "expected_maps.npz")
     logits, encoded = jax.jit(model.encode)(expected["image"][None])
     return model, logits, encoded, expected
@@ -52,5 +53,5 @@ def test_sampled_logits_match(released, level, stride):
 
 
 def test_has_the_released_number_of_parameters():
-    params = variable_shapes(load_config("paper"))["params"]
+    params = variable_shapes(load_config("paper").model)["params"]
     assert round(sum(leaf.size for leaf in jax.tree.leaves(params)) / 1e6, 2) == 35.81

@@ -24,7 +24,7 @@ def config_names() -> list[str]:
 
 def load_config(name: str | Path, overrides: Iterable[Override] = ()) -> TrainConfig:
     """A named config or a file, with any changes."""
-    return overridden(TrainConfig(), [_read(name, Path(), ()), *overrides], f"config {name}")
+    return overridden(TrainConfig(), [*_layers(name, Path(), ()), *overrides], f"config {name}")
 
 
 def overridden(config: S, overrides: Iterable[Override], origin: str) -> S:
@@ -42,7 +42,8 @@ def save_config(config: TrainConfig, path: Path) -> None:
     path.write_bytes(msgspec.yaml.encode(config))
 
 
-def _read(name: str | Path, folder: Path, within: tuple[Path, ...]) -> dict[str, Any]:
+def _layers(name: str | Path, folder: Path, within: tuple[Path, ...]) -> list[dict[str, Any]]:
+    """The settings of a file's bases, and last its own."""
     path = (NAMED / f"{name}.yaml" if name in config_names() else folder / name).resolve()
     if not path.is_file():
         raise InputError(f"config {name}: not a file, nor one of {', '.join(config_names())}")
@@ -52,7 +53,7 @@ def _read(name: str | Path, folder: Path, within: tuple[Path, ...]) -> dict[str,
     if not isinstance(settings, dict):
         raise InputError(f"config {name}: expected keys and values")
     base = settings.pop("base", None)
-    return _merged(_read(str(base), path.parent, (*within, path)), settings) if base else settings
+    return [*(_layers(str(base), path.parent, (*within, path)) if base else ()), settings]
 
 
 def _parsed(text: str | bytes, origin: str) -> Any:

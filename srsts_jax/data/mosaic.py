@@ -110,6 +110,7 @@ def _distortion(rng: Random) -> np.ndarray:
 def _view(photo: Scene, matrix: np.ndarray, size: tuple[int, int], rng: Random) -> Scene:
     ground = photo.image[rng.randrange(photo.image.shape[0]), rng.randrange(photo.image.shape[1])]
     panel = warped(photo, matrix, size, tuple(ground.tolist()))
+    panel.image = photometric.refocused(panel.image, rng)
     if rng.random() < 0.8:
         panel.image = photometric.jittered(panel.image, rng, rng.choice((0.1, 0.3, 0.5)))
     if rng.random() < 0.1:

@@ -39,13 +39,18 @@ def blurred(image: np.ndarray, sigma: float, rng: Random) -> np.ndarray:
     return cv2.filter2D(image, -1, kernel / kernel.sum())
 
 
-def degraded(image: np.ndarray, rng: Random) -> np.ndarray:
-    """What a cheap camera does: blur or sharpening, noise and compression."""
+def refocused(image: np.ndarray, rng: Random) -> np.ndarray:
+    """Sometimes blurred, sometimes sharpened."""
     choice = rng.random()
     if choice < 0.25:
-        image = blurred(image, rng.uniform(0.4, 1.0), rng)
-    elif choice < 0.32:
-        image = cv2.addWeighted(image, 1.8, cv2.blur(image, (3, 3)), -0.8, 0)
+        return blurred(image, rng.uniform(0.4, 1.1), rng)
+    if choice < 0.32:
+        return cv2.addWeighted(image, 1.8, cv2.blur(image, (3, 3)), -0.8, 0)
+    return image
+
+
+def degraded(image: np.ndarray, rng: Random) -> np.ndarray:
+    """Sometimes noisy, sometimes compressed."""
     height, width = image.shape[:2]
     if rng.random() < 0.45 and max(height, width) <= _NOISE_SIDE:
         top, left = rng.randint(0, _NOISE_SIDE - height), rng.randint(0, _NOISE_SIDE - width)

@@ -74,11 +74,12 @@ def paint_sign(
 ) -> None:
     """`rim` is the polygon of the sign's board, and `size` the height of its smallest capitals."""
     ground, clutter = _board(patch, rim, size, rng)
-    gap = min(max(log_uniform(rng, 28, 140), 2.2 * clutter, 420 / size), 120)
+    stroke = _stroke_width(mask)
+    gap = min(max(log_uniform(rng, 28, 140), 2.4 * clutter, 90 / stroke), 130)
     ink = contrasting(ground, gap, rng)
     gap = abs(_luma(ink) - _luma(ground))
 
-    effect = rng.random() if size > 12 else 1
+    effect = rng.random() if size > 12 and stroke > 1.6 else 1
     if effect < 0.13:  # an outline, which may carry all the contrast
         edge = contrasting(ink, 70, rng)
         if rng.random() < 0.35:
@@ -103,7 +104,7 @@ def paint_sign(
     elif effect < 0.44 and size > 24:
         mask = _grown(mask, size * 0.025)
 
-    if size > 18 and rng.random() < 0.08:  # worn
+    if stroke > 2.5 and rng.random() < 0.08:  # worn
         wear = mottled(patch.shape, (230, 230, 230), 170, rng)[..., 0]
         mask = cv2.multiply(mask, wear, scale=1 / 255)
     even = rng.random() < 0.6
@@ -113,7 +114,15 @@ def paint_sign(
     if size > 22 and rng.random() < 0.05:  # a line inside each stroke
         inner = cv2.bitwise_not(_grown(cv2.bitwise_not(mask), size * rng.uniform(0.04, 0.07)))
         _over(patch, flat(patch.shape, draw_colour(rng)), inner)
-    _weather(patch, size, rng)
+    _weather(patch, size, stroke, rng)
+
+
+def _stroke_width(mask: np.ndarray) -> float:
+    """In pixels: about twice the ink's area over its perimeter."""
+    edges = cv2.norm(mask[1:], mask[:-1], cv2.NORM_L1) + cv2.norm(
+        mask[:, 1:], mask[:, :-1], cv2.NORM_L1
+    )
+    return (2.4 * cv2.norm(mask, cv2.NORM_L1) + 1) / (edges + 1)
 
 
 def _board(patch: np.ndarray, rim: np.ndarray, size: float, rng: Random) -> tuple[Colour, float]:
@@ -137,7 +146,7 @@ def _board(patch: np.ndarray, rim: np.ndarray, size: float, rng: Random) -> tupl
     return ground, spread / 2
 
 
-def _weather(patch: np.ndarray, size: float, rng: Random) -> None:
+def _weather(patch: np.ndarray, size: float, stroke: float, rng: Random) -> None:
     height, width = patch.shape[:2]
     if size > 14 and rng.random() < 0.07:  # a wire or a scratch in front
         ends = [(rng.randrange(width), rng.randrange(height)) for _ in range(2)]
@@ -147,5 +156,5 @@ def _weather(patch: np.ndarray, size: float, rng: Random) -> None:
         light = mottled(patch.shape, (rng.choice((20, 235)),) * 3, 120, rng)
         share = rng.uniform(0.1, 0.35)
         patch[:] = cv2.addWeighted(patch, 1 - share, light, share, 0)
-    if rng.random() < 0.4:
-        patch[:] = blurred(patch, min(size * rng.uniform(0.015, 0.085), 3.5), rng)
+    if rng.random() < 0.5:
+        patch[:] = blurred(patch, min(size * rng.uniform(0.015, 0.09), 0.6 * stroke, 3.5), rng)
