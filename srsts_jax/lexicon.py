@@ -120,7 +120,7 @@ class Lexicon:
 
 
 def _bags(codes: np.ndarray) -> np.ndarray:
-    """For each row of code points, padded with 0: a bit for each character, and one for a second."""
+    """For each row of code points, padded with 0: a bit for each character, one for a repeat."""
     once, twice = np.zeros((2, len(codes)), np.uint64)
     for column in codes.T:
         bit = (column > 0).astype(np.uint64) << (column % 32)

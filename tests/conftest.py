@@ -19,8 +19,8 @@ def shared():
 def photos(tmp_path_factory):
     """A small data set in ICDAR 2015's layout."""
     folder = tmp_path_factory.mktemp("photos")
-    for number, text in enumerate(("EXIT", "Bakery", "24,500")):
-        image = sign(text, (320, 192))
+    for number, (text, height) in enumerate((("EXIT", 40), ("Bakes", 22), ("2450", 44))):
+        image = sign(text, (128, 128), height)
         rows, columns = np.nonzero(np.asarray(image)[..., 0] < 128)
         polygon = box(columns.min() - 4, rows.min() - 4, columns.max() + 4, rows.max() + 4)
         image.save(folder / f"img_{number}.png")

@@ -44,7 +44,7 @@ def spot(
     if out and out.resolve() in inputs:
         raise InputError(f"{out}: --out would overwrite an input")
     drawings = _drawing_paths(images, draw, inputs) if draw else {}
-    spotter, vocabulary = Spotter.load(weights), lexicon and Lexicon.load(lexicon)
+    spotter, vocabulary = Spotter.load(weights), Lexicon.load(lexicon) if lexicon else None
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
     tabular = out is None and sys.stdout.isatty()

@@ -16,10 +16,10 @@ def synth(
     width: Annotated[int, Option(min=64, max=4096)] = 768,
     height: Annotated[int, Option(min=64, max=4096)] = 512,
     fonts: Annotated[
-        Path | None, Option(metavar="DIR", help="Fonts to use, in place of the system's.")
+        str | None, Option(metavar="DIR", help="Fonts to use, in place of the system's.")
     ] = None,
     words: Annotated[
-        Path | None, Option(metavar="FILE", help="Words to use, commonest first.")
+        str | None, Option(metavar="FILE", help="Words to use, commonest first.")
     ] = None,
 ) -> None:
     """Make pictures of synthetic text, with their truth. The folder serves as --data."""
@@ -29,7 +29,7 @@ def synth(
 
     if out.exists() and any(out.iterdir()):
         raise InputError(f"{out}: not empty")
-    synthesizer = Synthesizer(SynthConfig(fonts and str(fonts), words and str(words), (14, 64)))
+    synthesizer = Synthesizer(SynthConfig(fonts, words, (14, 64)))
     with progress_bar() as bar:
         numbers = bar.track(range(count), description="drawing")
         write_scenes(out, synthesizer, (height, width), seed, numbers)

@@ -73,7 +73,7 @@ def _from_processes(examples: Examples, first_step: int, workers: int) -> Batche
     shape = (workers + max(2, workers // 2), examples.config.data.batch_size)
     context = multiprocessing.get_context("spawn")  # forking would copy JAX's threads
     memory = context.RawArray(ctypes.c_uint8, layout.itemsize * shape[0] * shape[1])
-    ring = np.ndarray(shape, layout, memory)
+    ring = np.ndarray(shape, layout, memoryview(memory))
     pool = ProcessPoolExecutor(workers, context, _start_worker, (examples, memory, shape, layout))
     pending: deque[Future[int]] = deque()
     try:

@@ -33,4 +33,4 @@ class Scene:
     def paste(self, other: "Scene", left: int, top: int) -> None:
         height, width = other.image.shape[:2]
         self.image[top : top + height, left : left + width] = other.image
-        self.add(other.ribbons + np.float32([left, top]), other.transcripts)
+        self.add(other.ribbons + np.array([left, top]), other.transcripts)

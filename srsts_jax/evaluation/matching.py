@@ -23,7 +23,7 @@ class Matching:
 def by_iou(truth: Sequence[np.ndarray], cared: np.ndarray, found: Sequence[np.ndarray]) -> Matching:
     """Each word, in file order, takes the first free prediction with an IoU above 0.5."""
     areas = overlaps(truth, found)
-    counted = ~(ratio(areas.shared[~cared], areas.found) > 0.5).any(0)
+    counted = ratio(areas.shared[~cared], areas.found).max(0, initial=0) <= 0.5
     close = ratio(areas.shared, areas.truth + areas.found - areas.shared) > 0.5
     matching = Matching(counted, [], np.zeros(len(truth)), np.zeros(len(found)))
     for word, prediction in np.argwhere(close & cared[:, None] & counted).tolist():

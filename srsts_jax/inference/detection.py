@@ -22,7 +22,7 @@ class Detection:
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(np.asarray(logits) / 2)) / 2
+    return (1 + np.tanh(logits / 2)) / 2
 
 
 def find_anchors(
@@ -49,13 +49,13 @@ def find_anchors(
 def from_ribbons(
     shapes: RibbonShapes, scores: np.ndarray, config: DecodingConfig
 ) -> list[Detection]:
-    """Overlap is measured against the smaller outline, so that part of a word yields to the whole."""
+    """Overlap is a share of the smaller outline, so a word and a part of it never both stay."""
     quality = sigmoid(shapes.quality_logits)
-    outlines = geometry.outline(np.asarray(shapes.ribbons))
+    outlines = geometry.outline(shapes.ribbons)
     scores = np.sqrt(scores * quality)
     order = np.argsort(-scores, kind="stable")
     order = order[quality[order] >= config.outline_threshold]
-    regions = shapely.make_valid(shapely.polygons(outlines[order]))
+    regions = np.asarray(shapely.make_valid(shapely.polygons(outlines[order])))
     kept = _survivors(regions, config.overlap_threshold, of_union=False)
     return [Detection(index, outlines[index], float(scores[index])) for index in order[kept]]
 
@@ -65,14 +65,14 @@ def from_masks(
 ) -> list[Detection]:
     """NMS on the boxes; then each survivor's mask, inside its box, gives its largest contour."""
     order = np.argsort(-scores, kind="stable")
-    boxes = np.asarray(shapes.boxes)
+    boxes = shapes.boxes
     regions = shapely.box(*(boxes[order] + (0, 0, 1, 1)).T)
     prototypes = maps.prototypes.maps()
     detections = []
     for index in order[_survivors(regions, config.overlap_threshold, of_union=True)]:
         left, top, right, bottom = np.rint(boxes[index].clip(0)).astype(int)
         inside = prototypes[anchors.levels[index]][0, top:bottom, left:right]
-        mask = sigmoid(inside @ np.asarray(shapes.coefficients[index]))
+        mask = sigmoid(inside @ shapes.coefficients[index])
         polygon = _contour(mask, config)
         if polygon is not None:
             detections.append(

@@ -55,7 +55,7 @@ def _links(line: np.ndarray, heights: np.ndarray) -> dict[int, int]:
         step / geometry.norm(step)[:, None]
         for step in (ends - line[:, -1 - quarter], line[:, quarter] - starts)
     )
-    tree = shapely.STRtree(shapely.points(starts))
+    tree = shapely.STRtree(np.asarray(shapely.points(starts)))
     word, other = tree.query(shapely.points(ends), "dwithin", _WIDEST_GAP * heights)
     gap, heading = starts[other] - ends[word], leaving[word] + entering[other]
     agreement = geometry.norm(heading)

@@ -49,7 +49,7 @@ def sight(network: Network, image: np.ndarray, config: DecodingConfig) -> list[S
     if config.reading_anchor != "found":
         anchors = detection.recentred(found, anchors, logits, strides, config)
         courses = network.locate(encoded, anchors)[0]
-    texts = transcribe(network, encoded, np.asarray(courses.ribbons), np.asarray(anchors.levels))
+    texts = transcribe(network, encoded, courses.ribbons, anchors.levels)
 
     return [
         Sighting(
@@ -58,7 +58,7 @@ def sight(network: Network, image: np.ndarray, config: DecodingConfig) -> list[S
             read.probabilities,
             *map(canvas.to_photo, (one.polygon, anchor, read.ribbon)),
         )
-        for one, anchor, read in zip(found, np.asarray(anchors.points), texts, strict=True)
+        for one, anchor, read in zip(found, anchors.points, texts, strict=True)
         if len(read.text) >= config.min_characters
         and read.probabilities.max(-1).mean() > config.text_threshold
     ]

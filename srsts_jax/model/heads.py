@@ -5,12 +5,13 @@ whole maps, and calling it does the rest at the anchors alone.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from flax import struct
 
-from srsts_jax.model.layers import Array
 from srsts_jax.model.pyramid import Pyramid
+
+Array: TypeAlias = Any  # JAX's in the network; NumPy's, with no batch axis, in decoding
 
 
 class Trunk(NamedTuple):

@@ -56,7 +56,7 @@ def box_iou(boxes: Array, truth: Array) -> Array:
 
 
 def sampling_l1(ribbons: Array, truth: Array, stride: Array) -> Array:
-    """Equation 5: the mean distance of the points from their places on the centre line, in cells."""
+    """Equation 5: the points' mean distance from their places on the centre line, in cells."""
     target = geometry.centre_line(geometry.resampled(truth, ribbons.shape[-3]))
     return jnp.abs(geometry.centre_line(ribbons) - target).mean((-1, -2)) / stride
 

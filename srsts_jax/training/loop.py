@@ -23,7 +23,7 @@ from srsts_jax.evaluation.evaluate import predict
 from srsts_jax.evaluation.protocols import Protocol
 from srsts_jax.evaluation.scoring import Score, score
 from srsts_jax.inference.spotter import Spotter
-from srsts_jax.training.objective import Terms
+from srsts_jax.training.objective import Batch, Terms
 from srsts_jax.training.start import starting_variables
 from srsts_jax.training.step import State, initial_state, make_step
 from srsts_jax.training.workdir import Workdir, weights_of
@@ -52,13 +52,16 @@ def train(config: TrainConfig, path: Path, report: Report = lambda *_: None) -> 
             ThreadPoolExecutor(1) as loader,
             _interruptions() as interrupted,
         ):
-            load = partial(loader.submit, lambda: jax.device_put(next(feed), split))
-            upcoming = load()
+
+            def load() -> Batch:
+                return jax.device_put(next(feed), split)
+
+            upcoming = loader.submit(load)
             while (progress := _progress(config, step, clock.seconds)) < 1:
                 if interrupted.is_set():
                     break
                 with clock.waiting():
-                    batch, upcoming = upcoming.result(), load()
+                    batch, upcoming = upcoming.result(), loader.submit(load)
                 state, terms = step_once(state, batch, np.float32(progress))
                 clock.tick()
                 step += 1

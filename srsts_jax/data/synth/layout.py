@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from srsts_jax import geometry
+from srsts_jax.data.chance import log_uniform
 from srsts_jax.data.synth.fonts import Font, Glyph
 
 _ALONG = np.linspace(0, 1, geometry.STATIONS, dtype=np.float32)[:, None, None]
@@ -33,7 +34,7 @@ def set_line(
     Characters that the font lacks are left out, from the picture and from the texts.
     """
     capital = font.capital_height
-    space = capital * (rng.uniform(0.33, 0.8) + 1.6 * max(tracking, 0))
+    space = capital * (log_uniform(rng, 0.3, 0.9) + 1.6 * max(tracking, 0))
     wobble = capital * 0.06 * (rng.random() < 0.06)
     placed: list[tuple[np.ndarray, int, int]] = []
     boxes, texts, pen = [], [], 0.0
@@ -82,7 +83,7 @@ def stacked(lines: list[Block], gap: int, align: float) -> Block:
     for line in lines:
         left = int((width - line.mask.shape[1]) * align)
         mask[top : top + len(line.mask), left : left + line.mask.shape[1]] = line.mask
-        corners.append(line.corners + np.float32([left, top]))
+        corners.append(line.corners + np.array([left, top], np.float32))
         top += len(line.mask) + gap
     return Block(mask, np.concatenate(corners), [text for line in lines for text in line.texts])
 

@@ -36,7 +36,7 @@ class Synthesizer:
         return scene
 
     def ground(self, size: tuple[int, int], rng: Random) -> Scene:
-        make = grounds.blank_ground if rng.random() < 0.35 else grounds.cluttered_ground
+        make = grounds.blank_ground if rng.random() < 0.45 else grounds.cluttered_ground
         return Scene(make(size, rng))
 
     def add_signs(self, scene: Scene, words: int, rng: Random) -> None:
@@ -57,7 +57,7 @@ class Synthesizer:
             size = first or log_uniform(rng, low * (0.8 if printed else 1), max(low, high * room))
             first = 0
             sign = self._sign(size, width * 0.85 * room, height * 0.6 * room, printed, rng)
-            corner = sign and _claim(taken, sign, rng)
+            corner = _claim(taken, sign, rng) if sign else None
             if sign and not corner and sign.size * _SHRINK > low:
                 sign = sign.scaled(_SHRINK)
                 corner = _claim(taken, sign, rng)
@@ -76,12 +76,12 @@ class Synthesizer:
     def _sign(
         self, size: float, width: float, height: float, printed: bool, rng: Random
     ) -> Sign | None:
-        """A sign with capitals about `size` high, whose text is about `width` by `height` at most."""
+        """Its capitals are about `size` high, and its text about `width` by `height` at most."""
         path, case = self._fonts.draw(rng), draw_case(rng)
         if not printed and rng.random() < 0.04:
             word = self._phrases.line(1, case, rng)[0][:10]
             block = layout.set_column(word, _font(path, size), size, rng)
-            return block and Sign(block, draw_shape(block, rng), size, size * 0.4)
+            return Sign(block, draw_shape(block, rng), size, size * 0.4) if block else None
         tracking = rng.choices(
             (rng.uniform(-0.05, 0.07), rng.uniform(0.05, 0.3), rng.uniform(0.3, 0.8)), (75, 20, 5)
         )[0]

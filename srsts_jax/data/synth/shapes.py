@@ -53,7 +53,7 @@ class Sign:
     """A block in a shape. Its coordinates run from the corner of the patch that it will cover."""
 
     def __init__(self, block: Block, shape: Shape, size: float, margin: float) -> None:
-        """`size` is the height of the smallest capitals; the board reaches `margin` past the text."""
+        """The smallest capitals are `size` high; the board reaches `margin` past the text."""
         self.block, self.size, self._shape, self._margin = block, size, shape, margin
         self._middle = np.array(block.mask.shape[::-1]) / 2
         x, y = self._middle + margin
