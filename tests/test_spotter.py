@@ -1,0 +1,131 @@
+"""The shipped weights, through the Python interface."""
+
+import json
+from pathlib import Path
+
+import jax
+import numpy as np
+import pytest
+import shapely
+from helpers import box, sign
+from PIL import Image, ImageDraw, ImageFont
+
+from srsts_jax import InputError, Spotter, Word, geometry
+from srsts_jax.config.model import DecodingConfig
+from srsts_jax.inference.order import reading_order
+from srsts_jax.inference.sizing import to_canvas
+from srsts_jax.lexicon import Lexicon
+from srsts_jax.model.srsts import SRSTS
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+WORDS = ["Harbour", "Street", "25"]
+
+
+@pytest.fixture(scope="module")
+def spotter():
+    return Spotter.load()
+
+
+def texts(words):
+    return [word.text for word in words]
+
+
+def test_a_path_an_image_and_an_array_give_the_same_words(spotter, tmp_path):
+    sign().save(tmp_path / "sign.png")
+    words = spotter(tmp_path / "sign.png")
+    assert texts(words) == WORDS
+    assert (
+        words == spotter(str(tmp_path / "sign.png")) == spotter(sign()) == spotter(np.array(sign()))
+    )
+    for word in words:
+        assert isinstance(word, Word) and 0 < word.score <= 1
+        assert shapely.Polygon(word.polygon).contains(shapely.Point(word.anchor))
+        assert geometry.signed_area(np.array(word.polygon)) > 0
+        assert word.points[0][0] < word.anchor[0] < word.points[-1][0]
+
+
+def test_the_example_is_read(spotter):
+    truth = json.loads((EXAMPLES / "truth.jsonl").read_text())["words"]
+    assert sorted(texts(spotter(EXAMPLES / "signs.jpg"))) == sorted(word["text"] for word in truth)
+
+
+def test_coordinates_are_those_that_a_viewer_shows(spotter, tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    sign().rotate(90, expand=True).save(tmp_path / "phone.png", exif=exif)
+    assert spotter(tmp_path / "phone.png") == spotter(sign())
+
+
+def test_a_large_photo_is_given_in_its_own_pixels(spotter):
+    small, large = spotter(sign()), spotter(sign(size=(3840, 1440), height=336))
+    assert texts(large) == WORDS
+    for one, other in zip(small, large, strict=True):
+        np.testing.assert_allclose(np.array(other.polygon) / 6, one.polygon, atol=10)
+
+
+@pytest.mark.parametrize("ink", ["black", "white"])
+def test_text_on_a_transparent_ground(spotter, ink):
+    image = Image.new("RGBA", sign().size, ink)
+    image.putalpha(Image.eval(sign().convert("L"), lambda value: 255 - value))
+    assert texts(spotter(image)) == WORDS
+
+
+def test_a_page_has_no_cap_on_words_and_comes_in_order(spotter):
+    rng, font = np.random.default_rng(0), ImageFont.load_default(20)
+    lines = rng.choice(["river", "market", "green", "Station", "2480", "open", "house"], (22, 12))
+    page = Image.new("RGB", (1000, 760), "white")
+    for row, line in enumerate(lines):
+        ImageDraw.Draw(page).text((20, 20 + 33 * row), "  ".join(line), "black", font)
+    assert texts(spotter(page)) == lines.ravel().tolist()
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (240, 640), (3, 9000)])
+def test_a_blank_image_has_no_words(spotter, shape):
+    assert spotter(np.full((*shape, 3), 200, np.uint8)) == []
+
+
+def test_a_lexicon_respells_words_and_leaves_numbers(spotter):
+    assert texts(spotter(sign(), Lexicon(["HARBOR", "street", "zoo"]))) == [
+        "HARBOR",
+        "street",
+        "25",
+    ]
+
+
+@pytest.mark.parametrize("wrong", [np.zeros((9, 9), np.uint8), np.zeros((9, 9, 3)), b"bytes"])
+def test_the_wrong_kind_of_input_is_told_what_is_expected(spotter, wrong):
+    with pytest.raises(InputError, match="expected"):
+        spotter(wrong)
+
+
+def test_apply_is_pure_and_jittable(spotter):
+    weights = spotter.weights
+    apply = jax.jit(lambda variables, images: SRSTS(weights.model).apply(variables, images, 8))
+    outputs = apply(weights.variables, np.array(sign("OPEN", (256, 128)))[None])
+    assert outputs.reading.logits.shape == (1, 8, weights.model.points, 96)
+    np.testing.assert_allclose(outputs.anchors.points[0, 0], (128, 64), atol=25)
+
+
+def test_photos_of_any_size_make_few_shapes():
+    rng = np.random.default_rng(0)
+    sizes = [(side, int(side * rng.uniform(0.5, 2))) for side in rng.integers(200, 2000, 300)]
+    shapes = {
+        to_canvas(np.zeros((*size, 3), np.uint8), DecodingConfig()).pixels.shape for size in sizes
+    }
+    assert len(shapes) <= 20
+
+
+def test_reading_order_follows_an_arch_then_goes_down():
+    def on_arch(start, stop):
+        angles = np.linspace(start, stop, 8)
+        rays = np.stack([np.sin(angles), -np.cos(angles)], -1)
+        return np.stack([200 * rays, 170 * rays], axis=1) + 300
+
+    boxes = [(100, 400, 200, 430), (220, 398, 300, 428), (700, 395, 800, 425), (100, 450, 200, 480)]
+    ribbons = [on_arch(-1.4, -0.6), on_arch(-0.45, 0.45), on_arch(0.6, 1.4)]
+    ribbons += [geometry.ribbon_of(box(*edges), 5) for edges in boxes]
+    for seed in range(5):
+        shuffle = np.random.default_rng(seed).permutation(7)
+        assert shuffle[reading_order([ribbons[i] for i in shuffle])].tolist() == list(range(7))
+    ring = [on_arch(start, start + 0.9) for start in np.arange(6) * np.pi / 3]
+    assert reading_order(ring) == list(range(6))
