@@ -16,6 +16,7 @@ model:
 decoding:
   measure: short
   size: [640, 640]
+  scales: [1]
   anchor_threshold: 0.85
   peaks_only: false
   overlap_threshold: 0.3

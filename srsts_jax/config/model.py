@@ -146,6 +146,8 @@ class DecodingConfig(Section, frozen=True):
     # mean of the two sides.
     measure: Literal["mean", "short", "long"] = "mean"
     size: tuple[Count, Count] = (640, 960)
+    # The photo is searched at each of these shares of that size; a smaller one finds large words.
+    scales: Annotated[tuple[Positive, ...], msgspec.Meta(min_length=1)] = (1.0, 0.4)
     pad_to: Count | None = None  # a multiple to pad sides to, in place of the few usual sizes
     anchor_threshold: Fraction = 0.3
     peaks_only: bool = True  # take only local maxima of the anchor map

@@ -80,11 +80,11 @@ class LossConfig(Section, frozen=True):
     anchor: Weight = 5.0
     box: Weight = 5.0
     mask: Weight = 5.0
-    sampling: Weight = 5.0
+    sampling: Weight = 15.0
     ctc: Weight = 1.0
-    outline: Weight = 5.0
+    outline: Weight = 20.0
     quality: Weight = 2.0
-    direction: Weight = 2.0
+    direction: Weight = 1.0
     anchor_loss: Literal["dice", "focal"] = "focal"
     # Jitter the points that the reader trains on, and replace those that missed their word.
     guided_reading: bool = True

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-import shapely
 
 from srsts_jax import geometry
 from srsts_jax.config.model import DecodingConfig
+from srsts_jax.inference.suppression import distinct, distinct_boxes
 from srsts_jax.model.boundaries import MaskMaps
 from srsts_jax.model.heads import Anchors, MaskShapes, RibbonShapes
 
@@ -49,14 +49,12 @@ def find_anchors(
 def from_ribbons(
     shapes: RibbonShapes, scores: np.ndarray, config: DecodingConfig
 ) -> list[Detection]:
-    """Overlap is a share of the smaller outline, so a word and a part of it never both stay."""
     quality = sigmoid(shapes.quality_logits)
     outlines = geometry.outline(shapes.ribbons)
     scores = np.sqrt(scores * quality)
     order = np.argsort(-scores, kind="stable")
     order = order[quality[order] >= config.outline_threshold]
-    regions = np.asarray(shapely.make_valid(shapely.polygons(outlines[order])))
-    kept = _survivors(regions, config.overlap_threshold, of_union=False)
+    kept = distinct(outlines[order], config.overlap_threshold)
     return [Detection(index, outlines[index], float(scores[index])) for index in order[kept]]
 
 
@@ -66,10 +64,9 @@ def from_masks(
     """NMS on the boxes; then each survivor's mask, inside its box, gives its largest contour."""
     order = np.argsort(-scores, kind="stable")
     boxes = shapes.boxes
-    regions = shapely.box(*(boxes[order] + (0, 0, 1, 1)).T)
     prototypes = maps.prototypes.maps()
     detections = []
-    for index in order[_survivors(regions, config.overlap_threshold, of_union=True)]:
+    for index in order[distinct_boxes(boxes[order], config.overlap_threshold)]:
         left, top, right, bottom = np.rint(boxes[index].clip(0)).astype(int)
         inside = prototypes[anchors.levels[index]][0, top:bottom, left:right]
         mask = sigmoid(inside @ shapes.coefficients[index])
@@ -79,26 +76,6 @@ def from_masks(
                 Detection(index, polygon + np.array([left, top]), float(scores[index]))
             )
     return detections
-
-
-def _survivors(regions: np.ndarray, threshold: float, of_union: bool) -> list[int]:
-    """Greedy suppression among regions that are sorted best first."""
-    tree, areas = shapely.STRtree(regions), shapely.area(regions)
-    alive, kept = areas > 0, []
-    for index in range(len(regions)):
-        if alive[index]:
-            kept.append(index)
-            alive[index] = False
-            near = tree.query(regions[index])
-            near = near[alive[near]]
-            shared = shapely.area(shapely.intersection(regions[index], regions[near]))
-            whole = (
-                areas[index] + areas[near] - shared
-                if of_union
-                else areas[near].clip(max=areas[index])
-            )
-            alive[near[shared >= threshold * whole]] = False
-    return kept
 
 
 def _contour(mask: np.ndarray, config: DecodingConfig) -> np.ndarray | None:

@@ -6,10 +6,12 @@ import numpy as np
 
 from srsts_jax import geometry
 from srsts_jax.alphabet import BLANK, Alphabet
+from srsts_jax.config.model import SequenceReaderConfig
 from srsts_jax.inference.detection import sigmoid
 from srsts_jax.inference.network import Network
 from srsts_jax.model.srsts import Encoded
 
+_LEAST_DENSITY = 5  # points for each height of a word's length
 _MAYBE_TURNED = 0.1  # a word this likely to start at its other end is read from there too
 
 
@@ -22,6 +24,21 @@ class Transcription:
 
 
 def transcribe(
+    network: Network, encoded: Encoded, ribbons: np.ndarray, levels: np.ndarray
+) -> list[Transcription]:
+    """A reader that takes any number of points gets twice as many for a long word."""
+    counts = np.full(len(ribbons), network.config.points)
+    if isinstance(network.config.reader, SequenceReaderConfig):
+        counts[geometry.length(ribbons) / geometry.height(ribbons) > counts / _LEAST_DENSITY] *= 2
+    results: dict[int, Transcription] = {}
+    for count in np.unique(counts).tolist():
+        words = np.flatnonzero(counts == count)
+        sampled = geometry.resampled(ribbons[words], count)
+        results.update(zip(words, _either_way(network, encoded, sampled, levels[words]), strict=True))
+    return [results[word] for word in range(len(ribbons))]
+
+
+def _either_way(
     network: Network, encoded: Encoded, ribbons: np.ndarray, levels: np.ndarray
 ) -> list[Transcription]:
     alphabet = Alphabet(network.config.alphabet)
@@ -38,7 +55,6 @@ def transcribe(
             for logits, ribbon, doubt in zip(reading.logits, ribbons, turned, strict=True)
         ], turned
 
-    ribbons = geometry.resampled(ribbons, network.config.points)
     results, turned = read(ribbons, levels)
     again = np.flatnonzero(turned > _MAYBE_TURNED)
     if len(again):

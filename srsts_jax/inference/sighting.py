@@ -1,4 +1,4 @@
-"""One pass of the network over a photo, decoded."""
+"""Runs the network over a photo at each scale, and decodes what it gives."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,8 @@ from srsts_jax.config.model import DecodingConfig
 from srsts_jax.inference import detection
 from srsts_jax.inference.network import Network
 from srsts_jax.inference.recognition import transcribe
-from srsts_jax.inference.sizing import to_canvas
+from srsts_jax.inference.sizing import Canvas, to_canvas
+from srsts_jax.inference.suppression import distinct
 from srsts_jax.model.heads import MaskShapes
 from srsts_jax.words import Word, as_points
 
@@ -32,7 +33,17 @@ class Sighting:
 
 
 def sight(network: Network, image: np.ndarray, config: DecodingConfig) -> list[Sighting]:
-    canvas, strides = to_canvas(image, config), network.config.anchor_strides
+    passes = [
+        _one_pass(network, to_canvas(image, config, share), config) for share in config.scales
+    ]
+    if len(passes) == 1:
+        return passes[0]
+    found = sorted((one for own in passes for one in own), key=lambda one: -one.score)
+    return [found[i] for i in distinct((one.polygon for one in found), config.overlap_threshold)]
+
+
+def _one_pass(network: Network, canvas: Canvas, config: DecodingConfig) -> list[Sighting]:
+    strides = network.config.anchor_strides
     logits, encoded = network.encode(canvas.pixels)
     anchors, scores = detection.find_anchors(logits, strides, canvas.extent, config)
     if not len(scores):
