@@ -37,9 +37,11 @@ def is_bundle(path: Path) -> bool:
 def files_by_image(bundle: Path, images: Collection[str]) -> dict[str, TextFile]:
     """A bundle's files, named `NAME.txt` or `PREFIX_NAME.txt`, by the stem NAME of their image."""
     found: dict[str, TextFile] = {}
-    for path in _members(bundle):
-        if path.suffix.lower() != ".txt" or path.name.startswith("."):
-            continue
+    members = [path for path in _members(bundle) if not path.name.startswith(".")]
+    texts = [path for path in members if path.suffix.lower() == ".txt"]
+    if members and not texts:
+        raise InputError(f"{bundle}: expected a .txt file for each image, and found none")
+    for path in texts:
         parts = path.stem.split("_")
         endings = ("_".join(parts[start:]) for start in range(len(parts)))
         name = next((ending for ending in endings if ending in images), None)

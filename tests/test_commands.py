@@ -46,7 +46,7 @@ def test_drawings_overwrite_neither_inputs_nor_each_other(tmp_path):
     for name in ("a.png", "more/a.png", "a.spotted.jpg"):
         sign().save(tmp_path / name)
     before = (tmp_path / "a.spotted.jpg").read_bytes()
-    assert srsts("spot", tmp_path, "--draw", tmp_path).exit_code == 0
+    assert srsts("spot", tmp_path, tmp_path / "a.spotted.jpg", "--draw", tmp_path).exit_code == 0
     assert (tmp_path / "a.spotted.jpg").read_bytes() == before
     assert len(list(tmp_path.glob("*.spotted.jpg"))) == 4
     colours = Image.open(tmp_path / "a-2.spotted.jpg").getcolors(10**6)

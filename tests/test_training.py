@@ -63,6 +63,14 @@ def test_a_stopped_run_resumes_to_the_same_weights(run, tmp_path):
 def test_a_work_folder_refuses_another_model(run):
     with pytest.raises(InputError, match=r"model\.neck"):
         train(load_config("smoke", ["model.neck.width=24"]), run[0] / "work")
+    with pytest.raises(InputError, match="finished run with other data"):
+        train(load_config("smoke", ["steps=20", "validate_every=20"]), run[0] / "work")
+
+
+def test_files_of_the_users_own_are_not_overwritten(tmp_path):
+    (tmp_path / "config.yaml").write_text("base: smoke")
+    with pytest.raises(InputError, match="would be overwritten"):
+        train(load_config(tmp_path / "config.yaml"), tmp_path)
 
 
 def test_starting_weights_must_fit(run):

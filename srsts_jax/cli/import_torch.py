@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from srsts_jax.errors import InputError
+from srsts_jax.cli.output import refuse_overwriting
 
 
 class Benchmark(StrEnum):
@@ -30,8 +30,7 @@ def import_torch(
     from srsts_jax.weights.file import save_weights
     from srsts_jax.weights.released import import_released
 
-    if out.resolve() == file.resolve():
-        raise InputError(f"{out}: --out would overwrite the checkpoint")
+    refuse_overwriting(out, file)
     weights = import_released(file, benchmark, alphabet)
     save_weights(weights, out)
     print(f"{out}: with the authors' decoding settings for {weights.training['benchmark']}")

@@ -1,7 +1,10 @@
-"""Messages and progress, which go to standard error."""
+"""What the commands share: messages and progress on standard error, and a guard for outputs."""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from srsts_jax.errors import InputError
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -9,6 +12,15 @@ if TYPE_CHECKING:
 
 def complain(error: object) -> None:
     print(f"srsts: {error}", file=sys.stderr)
+
+
+def refuse_overwriting(output: Path | None, *inputs: Path | None) -> None:
+    if (
+        output
+        and output.exists()
+        and any(one and one.exists() and output.samefile(one) for one in inputs)
+    ):
+        raise InputError(f"{output}: writing it would overwrite an input")
 
 
 def progress_bar(transient: bool = True) -> "Progress":

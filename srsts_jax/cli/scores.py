@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from srsts_jax.cli.output import progress_bar
+from srsts_jax.cli.output import progress_bar, refuse_overwriting
 from srsts_jax.errors import InputError
 from srsts_jax.evaluation.protocols import Protocol
 
@@ -87,6 +87,7 @@ def evaluate(
     from srsts_jax.evaluation.results import Benchmark
 
     benchmark = Benchmark(data, protocol, lexicon, lexicon_cutoff)
+    refuse_overwriting(submission, data, weights, lexicon)
     results = {}
     with progress_bar() as bar:
         for number, one in _chosen_weights(weights, step):
@@ -131,9 +132,10 @@ def _present(results: "dict[Any, Result]", report: Path | None, as_json: bool) -
     if as_json:
         print(json.dumps(record))
     else:
+        held_out = ", held out from training" if record.get("validation_share") else ""
         print(f"protocol  {last.score.protocol}: {last.score.protocol.rule}")
         print(f"lexicon   {record['lexicon']}")
-        print(f"data      {record['images']} images, {record['words']} words\n")
+        print(f"data      {record['images']} images, {record['words']} words{held_out}\n")
         print(f"{'step':>8}  " * bool(steps) + "precision  recall       F  misread")
         for step, one in results.items():
             print(_row(step, one.score.figures()))

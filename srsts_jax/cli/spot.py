@@ -1,7 +1,6 @@
 """`srsts spot`."""
 
 import sys
-from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,11 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from srsts_jax.cli.output import complain, progress_bar
+from srsts_jax.cli.output import complain, progress_bar, refuse_overwriting
 from srsts_jax.errors import InputError
 
 if TYPE_CHECKING:
     from srsts_jax.words import Word
+
+_DRAWING = ".spotted.jpg"
 
 
 def spot(
@@ -40,10 +41,8 @@ def spot(
     from srsts_jax.words import json_line
 
     images, failed = _expanded(paths, draw)
-    inputs = {path.resolve() for path in (*images, weights, lexicon) if path}
-    if out and out.resolve() in inputs:
-        raise InputError(f"{out}: --out would overwrite an input")
-    drawings = _drawing_paths(images, draw, inputs) if draw else {}
+    refuse_overwriting(out, weights, lexicon, *images)
+    drawings = _drawing_paths(images, draw) if draw else {}
     spotter, vocabulary = Spotter.load(weights), Lexicon.load(lexicon) if lexicon else None
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
@@ -75,8 +74,9 @@ def _expanded(paths: list[Path], draw: Path | None) -> tuple[list[Path], bool]:
     images, failed = [], False
     for path in paths:
         found = images_under(path) if path.is_dir() else [path]
-        if draw and path.resolve() in draw.resolve().parents:  # an earlier run's drawings
-            found = [image for image in found if not image.resolve().is_relative_to(draw.resolve())]
+        if draw and path.is_dir():  # leave out an earlier run's drawings
+            own = {one.resolve() for one in draw.glob(f"*{_DRAWING}")}
+            found = [image for image in found if image.resolve() not in own]
         if not found:
             complain(f"{path}: no images in this folder")
             failed = True
@@ -84,15 +84,15 @@ def _expanded(paths: list[Path], draw: Path | None) -> tuple[list[Path], bool]:
     return list(dict.fromkeys(images)), failed
 
 
-def _drawing_paths(images: Iterable[Path], folder: Path, inputs: set[Path]) -> dict[Path, Path]:
+def _drawing_paths(images: list[Path], folder: Path) -> dict[Path, Path]:
     """`STEM.spotted.jpg`, numbered where two would clash or an input would be overwritten."""
-    taken = {str(path).lower() for path in inputs}
+    taken = {str(path.resolve()).lower() for path in images}
     paths = {}
     for image in images:
-        path, number = folder / f"{image.stem}.spotted.jpg", 1
+        path, number = folder / f"{image.stem}{_DRAWING}", 1
         while str(path.resolve()).lower() in taken:
             number += 1
-            path = folder / f"{image.stem}-{number}.spotted.jpg"
+            path = folder / f"{image.stem}-{number}{_DRAWING}"
         taken.add(str(path.resolve()).lower())
         paths[image] = path
     return paths

@@ -38,6 +38,13 @@ def overridden(config: S, overrides: Iterable[Override], origin: str) -> S:
         raise InputError(f"{origin}: {error}") from None
 
 
+def differences(first: S, second: S) -> list[str]:
+    """The names of the fields in which two sections differ."""
+    return [
+        name for name in first.__struct_fields__ if getattr(first, name) != getattr(second, name)
+    ]
+
+
 def save_config(config: TrainConfig, path: Path) -> None:
     path.write_bytes(msgspec.yaml.encode(config))
 

@@ -148,7 +148,8 @@ class DecodingConfig(Section, frozen=True):
     size: tuple[Count, Count] = (640, 960)
     # The photo is searched at each of these shares of that size; a smaller one finds large words.
     scales: Annotated[tuple[Positive, ...], msgspec.Meta(min_length=1)] = (1.0, 0.4)
-    pad_to: Count | None = None  # a multiple to pad sides to, in place of the few usual sizes
+    # A multiple to pad the sides to, in place of the few usual sizes.
+    pad_to: Annotated[int, msgspec.Meta(ge=64, multiple_of=64)] | None = None
     anchor_threshold: Fraction = 0.3
     peaks_only: bool = True  # take only local maxima of the anchor map
     overlap_threshold: Fraction = 0.4  # of two outlines that overlap this much, the worse goes
@@ -160,3 +161,7 @@ class DecodingConfig(Section, frozen=True):
     text_threshold: Fraction = 0.0  # on the mean probability of the characters read
     min_characters: Count = 1
     score_threshold: Fraction = 0.5
+
+    def __post_init__(self) -> None:
+        if self.size[0] > self.size[1]:
+            raise ValueError("size must be the least, then the most")

@@ -25,6 +25,8 @@ class Photos:
         self.validation: list[list[Record]] = []  # for each source
         for source in config.sources:
             records = read_records(source.path)
+            if absent := next((one for one in records if not one.image.is_file()), None):
+                raise InputError(f"{source.path}: {absent.image} does not exist")
             self._training.append(select(records, "train", config.validation))
             self.validation.append(select(records, "validation", config.validation))
             if not self._training[-1]:

@@ -54,7 +54,7 @@ def _line(word: Annotation, quad: bool, with_text: bool) -> str:
     fields = list(map(str, (polygon if signed_area(polygon) >= 0 else polygon[::-1]).ravel()))
     if with_text:
         escaped = '"' + re.sub(r'["\\]', r"\\\g<0>", word.text) + '"'
-        fields.append(escaped if word.text.startswith('"') else word.text)
+        fields.append(escaped if word.text.startswith('"') or "," in word.text else word.text)
     return ",".join(fields) + "\r\n"
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -69,7 +69,10 @@ class Benchmark:
         share = weights.training.get("config", {}).get("data", {}).get("validation", VALIDATION)
         records = select(self.records, "validation" if validation_only else "all", share)
         found = predict(Spotter(weights), track(records), threshold=0)
-        return self.judge(records, found, weights)
+        result = self.judge(records, found, weights)
+        return replace(
+            result, record=result.record | {"validation_share": share if validation_only else None}
+        )
 
     def judge(self, records: Sequence[Record], found: Predictions, weights: "Weights") -> Result:
         """Scores what `predict` gave with these weights, so that one run serves many benchmarks."""

@@ -30,10 +30,12 @@ def _encode(model: SRSTS, variables: Variables, images: np.ndarray) -> tuple[Any
 
 
 def _padded(pyramid: Pyramid) -> Pyramid:
-    """To one of very few lengths, so that photos of most shapes share the later stages' programs."""
+    """To one of very few lengths, so that most photos share the later stages' programs."""
     cells = pyramid.cells.shape[1]
     room = 6 * 4 ** math.ceil(math.log(cells / 6, 4))  # suits canvases of 0.3 and 1.2 megapixels
-    return Pyramid(jnp.pad(pyramid.cells, ((0, 0), (0, max(room - cells, 0)), (0, 0))), pyramid.layout)
+    return Pyramid(
+        jnp.pad(pyramid.cells, ((0, 0), (0, max(room - cells, 0)), (0, 0))), pyramid.layout
+    )
 
 
 class Network:

@@ -34,7 +34,9 @@ def transcribe(
     for count in np.unique(counts).tolist():
         words = np.flatnonzero(counts == count)
         sampled = geometry.resampled(ribbons[words], count)
-        results.update(zip(words, _either_way(network, encoded, sampled, levels[words]), strict=True))
+        results.update(
+            zip(words, _either_way(network, encoded, sampled, levels[words]), strict=True)
+        )
     return [results[word] for word in range(len(ribbons))]
 
 

@@ -26,7 +26,7 @@ def to_canvas(image: np.ndarray, config: DecodingConfig, share: float = 1.0) -> 
     measure = {"mean": math.sqrt(size.prod()), "short": size.min(), "long": size.max()}[
         config.measure
     ]
-    scale = share * min(np.clip(measure, *config.size) / measure, _SIDES[-1] / size.max())
+    scale = min(share * np.clip(measure, *config.size) / measure, _SIDES[-1] / size.max())
     extent = np.maximum(np.rint(size * scale).astype(int), 1)
     sides = _SIDES if config.pad_to is None else range(0, _SIDES[-1] + config.pad_to, config.pad_to)
     width, height = (next(side for side in sides if side >= wanted) for wanted in extent)

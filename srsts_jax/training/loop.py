@@ -21,7 +21,7 @@ from srsts_jax.data.records import Record
 from srsts_jax.errors import InputError
 from srsts_jax.evaluation.evaluate import predict
 from srsts_jax.evaluation.protocols import Protocol
-from srsts_jax.evaluation.scoring import Score, score
+from srsts_jax.evaluation.scoring import Score, image_names, score
 from srsts_jax.inference.spotter import Spotter
 from srsts_jax.training.objective import Batch, Terms
 from srsts_jax.training.start import starting_variables
@@ -39,12 +39,14 @@ def train(config: TrainConfig, path: Path, report: Report = lambda *_: None) -> 
     Ctrl-C and SIGTERM finish the step and save a checkpoint.
     """
     examples = Examples(config)
+    for records in examples.photos.validation:
+        image_names(records)  # refuses clashing names now, not at the first validation
     replicated, split = _shardings(config.data.batch_size)
     step_once = jax.jit(make_step(config), donate_argnums=0, out_shardings=replicated)
     with Workdir(path, config) as workdir:
-        workdir.begin()
         state, seconds = _resume_or_start(config, workdir, replicated)
         step = int(state["step"])
+        workdir.begin(finished=_progress(config, step, seconds) >= 1)
         window: list[Terms] = []
         clock = _Clock(seconds)
         with (
@@ -100,6 +102,7 @@ def _resume_or_start(
     config: TrainConfig, workdir: Workdir, sharding: NamedSharding
 ) -> tuple[State, float]:
     if workdir.steps:
+        workdir.check_resumable()
         return workdir.restore(workdir.steps[-1], sharding)
     start = jax.jit(partial(initial_state, config), out_shardings=sharding)
     return start(starting_variables(config)), 0.0

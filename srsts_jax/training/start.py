@@ -5,6 +5,7 @@ from functools import partial
 import jax
 from flax.traverse_util import flatten_dict
 
+from srsts_jax.config.files import differences
 from srsts_jax.config.training import TrainConfig
 from srsts_jax.errors import InputError
 from srsts_jax.model.srsts import SRSTS, Variables, initial_variables, variable_shapes
@@ -20,8 +21,11 @@ def starting_variables(config: TrainConfig) -> Variables:
         return with_imagenet(variables, config.model, config.imagenet)
 
     weights = load_weights(None if config.init == "shipped" else config.init)
-    if weights.model.alphabet != config.model.alphabet:
-        raise InputError(f"{config.init} does not fit the config: it has another alphabet")
+    # K may differ, if no tensor's shape depends on it.
+    if changed := [name for name in differences(weights.model, config.model) if name != "points"]:
+        raise InputError(
+            f"{config.init} does not fit the config: it has another {', '.join(changed)}"
+        )
     wanted, given = (
         {path: leaf.shape for path, leaf in flatten_dict(tree, sep="/").items()}
         for tree in (variable_shapes(config.model), weights.variables)

@@ -10,7 +10,7 @@ import jax
 import msgspec
 from orbax.checkpoint import v1 as ocp
 
-from srsts_jax.config.files import load_config, save_config
+from srsts_jax.config.files import differences, load_config, save_config
 from srsts_jax.config.training import TrainConfig
 from srsts_jax.errors import InputError
 from srsts_jax.model.srsts import variable_shapes
@@ -39,6 +39,9 @@ class Workdir:
         self._training = config is not None
         if config is None and not self._config.is_file():
             raise InputError(f"{path}: not a work folder")
+        for file in (self.weights, self._config, self._metrics):
+            if config and file.exists() and not (self.path / "checkpoints").is_dir():
+                raise InputError(f"{file} would be overwritten: use a new folder")
         self.config = config or load_config(self._config)
 
     def __enter__(self) -> "Workdir":
@@ -61,22 +64,24 @@ class Workdir:
         """Those that have a checkpoint, in order."""
         return sorted(checkpoint.step for checkpoint in self._checkpointer.checkpoints)
 
-    def begin(self) -> None:
+    def check_resumable(self) -> None:
+        stored, config = load_config(self._config), self.config
+        changed = [f"model.{name}" for name in differences(stored.model, config.model)]
+        changed += ["optimizer.name"] * (stored.optimizer.name != config.optimizer.name)
+        changed += ["init"] * (stored.init != config.init)
+        if changed:
+            raise InputError(
+                f"{self.path} holds a run with another {', '.join(changed)}: use a new folder"
+            )
+
+    def begin(self, finished: bool) -> None:
         """Records the config, and forgets metrics of steps that no checkpoint kept."""
         config, latest = self.config, max(self.steps, default=0)
-        if latest:
-            stored = load_config(self._config)
-            changed = [
-                f"model.{name}"
-                for name, value in msgspec.structs.asdict(config.model).items()
-                if value != getattr(stored.model, name)
-            ]
-            if stored.optimizer.name != config.optimizer.name:
-                changed.append("optimizer.name")
-            if changed:
-                raise InputError(
-                    f"{self.path} holds a run with another {', '.join(changed)}: use a new folder"
-                )
+        if finished and (changed := differences(load_config(self._config), config)):
+            raise InputError(
+                f"{self.path} holds a finished run with other {', '.join(changed)}: "
+                "use a new folder, or ask for more steps"
+            )
         save_config(config, self._config)
         if self._metrics.exists():
             lines = self._metrics.read_text().split("\n")[:-1]  # the last is empty, or cut short

@@ -49,6 +49,7 @@ def save_weights(
         name: msgspec.json.encode(getattr(weights, name)).decode()
         for name in ("model", "decoding", "training")
     }
+    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     partial.write_bytes(safetensors.numpy.save(tensors, metadata))
     partial.replace(path)

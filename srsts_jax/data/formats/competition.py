@@ -17,7 +17,6 @@ from srsts_jax.images import images_under, is_visible
 from srsts_jax.textfiles import parse_lines
 
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?\s*")
-_THOUSANDS = re.compile(r"\d{1,3}(,\d{3}){1,2}(\.\d+)?")
 _PREFIX = re.compile(r"^(poly_)?gt_", re.IGNORECASE)
 
 
@@ -57,14 +56,15 @@ def _read_words(path: Path) -> tuple[Annotation, ...]:
 def parse_word(line: str, quad: bool, has_text: bool = True) -> Annotation:
     """The coordinates are the numbers that open the line, in pairs, short of its last field.
 
-    With `quad`, a number such as 1,000,000 after eight of them is taken for the text.
+    With `quad` there are eight, so that a text may open with numbers and commas; only twelve or
+    more are still taken for a polygon.
     """
     fields = line.split(",")
     numbers = next(
         (i for i, field in enumerate(fields) if not _NUMBER.fullmatch(field)), len(fields)
     )
     count = min(numbers, len(fields) - has_text) // 2 * 2
-    if quad and count > 8 and _THOUSANDS.fullmatch(",".join(fields[8:]).strip()):
+    if quad and 8 < count < 12:
         count = 8
     text = ",".join(fields[count:]).strip()
     least = 8 if quad else 2 if text == UNREADABLE else 6
