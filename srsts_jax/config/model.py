@@ -150,16 +150,17 @@ class DecodingConfig(Section, frozen=True):
     scales: Annotated[tuple[Positive, ...], msgspec.Meta(min_length=1)] = (1.0, 0.4)
     # A multiple to pad the sides to, in place of the few usual sizes.
     pad_to: Annotated[int, msgspec.Meta(ge=64, multiple_of=64)] | None = None
-    anchor_threshold: Fraction = 0.3
+    anchor_threshold: Fraction = 0.35
     peaks_only: bool = True  # take only local maxima of the anchor map
     overlap_threshold: Fraction = 0.4  # of two outlines that overlap this much, the worse goes
-    outline_threshold: Fraction = 0.2  # on a ribbon's quality, or on a mask's mean
+    outline_threshold: Fraction = 0.3  # on a ribbon's quality, or on a mask's mean
     rectangles: bool = False  # give a mask's smallest enclosing rectangle, not its contour
     # Where a word is read from: the anchor that found it or, as the authors' code has it, the
     # middle of the confident cells inside its outline, or the middle of the outline.
     reading_anchor: Literal["found", "cells", "outline"] = "found"
     text_threshold: Fraction = 0.0  # on the mean probability of the characters read
     min_characters: Count = 1
+    # A score is the root of the product of anchor score, ribbon quality and text confidence.
     score_threshold: Fraction = 0.5
 
     def __post_init__(self) -> None:

@@ -51,7 +51,7 @@ def from_ribbons(
 ) -> list[Detection]:
     quality = sigmoid(shapes.quality_logits)
     outlines = geometry.outline(shapes.ribbons)
-    scores = np.sqrt(scores * quality)
+    scores = scores * quality
     order = np.argsort(-scores, kind="stable")
     order = order[quality[order] >= config.outline_threshold]
     kept = distinct(outlines[order], config.overlap_threshold)
