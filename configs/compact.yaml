@@ -1,6 +1,6 @@
-data:
-  sources:
-    - {path: data/totaltext/train, weight: 2, omits_punctuation: true}
-    - {path: data/icdar2015/train, weight: 1.0}
-  synth: {fonts: data/fonts/train, words: data/fonts/train/words.txt}
+# The network of the shipped weights, from ImageNet's. With no --data, on synthetic text alone.
+#
+#   srsts train --config compact --workdir runs/compact --data PATH
+#
+# Every other setting is the default one, in srsts_jax/config/.
 imagenet: timm/resnet18.a1_in1k

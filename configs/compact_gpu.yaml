@@ -1,0 +1,16 @@
+# Carries the shipped weights on, on one GPU fed by 16 cores. It needs no TensorFlow.
+#
+#   srsts train --config compact_gpu --workdir runs/gpu --set minutes=25
+#
+# On an H100 it compiles for 90 s, then takes 0.06 s a step, bound by the feeder.
+base: compact_benchmarks
+init: shipped
+model: {points: 64}
+data: {batch_size: 20, workers: 15}
+optimizer: {learning_rate: 2e-3, weight_decay: 0.06, warmup: 0.015}
+precision: bfloat16
+seed: 4
+steps: 1000000
+minutes: 60
+log_every: 250
+checkpoint_every: 2000
