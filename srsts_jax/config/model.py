@@ -109,7 +109,7 @@ class SequenceReaderConfig(Part, frozen=True, tag="sequence"):
 
 class ModelConfig(Section, frozen=True):
     alphabet: str = PRINTABLE
-    points: Points = 64  # K
+    points: Points = 40  # K
     backbone: ResNetConfig | LightNetConfig = LightNetConfig()
     neck: BiFPNConfig | TopDownConfig = TopDownConfig()
     anchors: AnchorConfig = AnchorConfig()
@@ -145,9 +145,9 @@ class DecodingConfig(Section, frozen=True):
     # Photos are scaled so that this measure of them lies in `size`: a side, or the geometric
     # mean of the two sides.
     measure: Literal["mean", "short", "long"] = "mean"
-    size: tuple[Count, Count] = (640, 960)
+    size: tuple[Count, Count] = (860, 960)
     # The photo is searched at each of these shares of that size; a smaller one finds large words.
-    scales: Annotated[tuple[Positive, ...], msgspec.Meta(min_length=1)] = (1.0, 0.4)
+    scales: Annotated[tuple[Positive, ...], msgspec.Meta(min_length=1)] = (1.0, 0.6, 0.3)
     # A multiple to pad the sides to, in place of the few usual sizes.
     pad_to: Annotated[int, msgspec.Meta(ge=64, multiple_of=64)] | None = None
     anchor_threshold: Fraction = 0.35

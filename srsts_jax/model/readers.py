@@ -17,6 +17,7 @@ from srsts_jax.model.refiner import lattice, tangents
 
 _MARGIN = 0.12  # word heights that are sampled beyond the top and the bottom
 _END_MARGIN = 0.2  # and beyond each end
+_SPOTTING_END_MARGIN = 0.35  # more, since the sampler stops short more often on new photos
 _POINT_GRADIENT = 0.05  # fine features give the points a noisy gradient, so little of it passes
 _HEADS = 4
 
@@ -76,7 +77,8 @@ class SequenceReader(nn.Module):
         batch, slots, points = ribbons.shape[:3]
         fine, middle, coarse = self.config.widths
         fixed = jax.lax.stop_gradient(ribbons)
-        x = self._strokes(stems, scale_gradient(ribbons, _POINT_GRADIENT))
+        margin = _END_MARGIN if train else _SPOTTING_END_MARGIN
+        x = self._strokes(stems, scale_gradient(ribbons, _POINT_GRADIENT), margin)
         x = x.reshape(batch * slots, *x.shape[2:])
         x = nn.relu(nn.Dense(fine // 2, dtype=self.dtype, name="steer")(x))
         x = ConvNorm(fine, stride=(2, 1), name="fine0")(x, train)
@@ -102,12 +104,12 @@ class SequenceReader(nn.Module):
             head(1, "turned")(x.mean(1)).reshape(batch, slots),
         )
 
-    def _strokes(self, stems: Pyramid, ribbons: Array) -> Array:
+    def _strokes(self, stems: Pyramid, ribbons: Array, margin: float) -> Array:
         """Stem features [B, N, rows, K, 5C], with each word's own colour and contrast taken out."""
         rows, points = self.config.rows, ribbons.shape[2]
         fixed = jax.lax.stop_gradient(ribbons)
         height, length, tangent = geometry.height(fixed), geometry.length(fixed), tangents(fixed)
-        outwards = np.linspace(-_END_MARGIN, _END_MARGIN, points)[:, None]
+        outwards = np.linspace(-margin, margin, points)[:, None]
         ribbons += (tangent * outwards * height[..., None, None])[..., None, :]
         spacing = (height * (1 + 2 * _MARGIN) / rows) ** 0.75 * (length / points) ** 0.25
         across = np.linspace(-_MARGIN, 1 + _MARGIN, rows)
