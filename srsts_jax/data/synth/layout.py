@@ -48,7 +48,10 @@ def set_line(
             placed.append((glyph.mask, round(pen) + glyph.left, glyph.top + rise))
             pen += glyph.advance + tracking * capital
         left, top, right, bottom = _bounds(placed[start:])
-        boxes.append((left, min(top, -0.6 * capital), right, max(bottom, 0)))
+        # A lone mark gets a letter's height, but no more: some fonts float far off their baseline.
+        reach = 0.6 * capital
+        upper, lower = min(top, max(-reach, top - reach)), max(bottom, min(0, bottom + reach))
+        boxes.append((left, upper, right, lower))
         texts.append(text)
         pen += space
     if not placed:
