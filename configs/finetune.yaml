@@ -2,6 +2,7 @@
 #
 #   srsts train --config finetune --data PATH --workdir runs/mine
 init: shipped
+extend_alphabet: true
 data:
   size: [384, 576]
   batch_size: 2

@@ -35,6 +35,15 @@ class Alphabet:
         numbers = [self._numbers.get(character, BLANK) for character in text]
         return None if BLANK in numbers else numbers
 
+    def extended(self, characters: Iterable[str]) -> "Alphabet":
+        """With these after its own, unless it folds their case or passes over them."""
+        new = {one for one in characters if one.isprintable()}
+        if self.characters == self.characters.lower() != self.characters.upper():
+            new = {lower for one in new for lower in one.lower()}
+        if not any(self.punctuation):
+            new = set(filter(str.isalnum, new))
+        return Alphabet(self.characters + "".join(sorted(new - set(self.characters))))
+
     def decode(self, numbers: Iterable[int]) -> str:
         return "".join(self.characters[number - 1] for number in numbers)
 

@@ -5,14 +5,16 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 import numpy as np
 from PIL import Image, ImageOps
 
 from srsts_jax.errors import InputError
+from srsts_jax.places import files_under
 
 SUFFIXES = frozenset({".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
+SPOTTED, LABELS = ".spotted.jpg", ".labels.jpg"  # how the names of drawings end
 
 T = TypeVar("T")
 ImageLike = str | os.PathLike[str] | Image.Image | np.ndarray
@@ -31,13 +33,18 @@ def as_rgb(source: ImageLike, upright: bool = True) -> np.ndarray:
         return _pixels(ImageOps.exif_transpose(source) if upright else source)
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"expected a path, PIL image or RGB array, got {type(source).__name__}")
+    return decoded(source, upright, source)
+
+
+def decoded(file: str | os.PathLike[str] | BinaryIO, upright: bool, name: object) -> np.ndarray:
+    """`name` is what an error calls the file."""
     try:
-        with Image.open(source) as image:
+        with Image.open(file) as image:
             return as_rgb(image, upright)
     except Image.UnidentifiedImageError:
-        raise InputError(f"{source}: not an image in a known format") from None
+        raise InputError(f"{name}: not an image in a known format") from None
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise InputError(f"{source}: {getattr(error, 'strerror', None) or error}") from None
+        raise InputError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
 
 
 def _pixels(image: Image.Image) -> np.ndarray:
@@ -70,13 +77,4 @@ def ahead(
 
 
 def images_under(folder: Path) -> list[Path]:
-    """The image files at any depth, sorted, leaving out hidden files and folders."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in SUFFIXES and is_visible(path, folder) and not path.is_dir()
-    )
-
-
-def is_visible(path: Path, folder: Path) -> bool:
-    return not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    return [path for path in files_under(folder) if path.suffix.lower() in SUFFIXES]

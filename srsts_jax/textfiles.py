@@ -1,5 +1,6 @@
 """Reading text files line by line, so that errors name the file and the line."""
 
+import re
 import zipfile
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -11,22 +12,59 @@ T = TypeVar("T")
 TextFile = Path | zipfile.Path
 
 
-def parse_lines(path: TextFile, parse: Callable[[str], T]) -> list[T]:
-    """Applies `parse`, which raises ValueError on a bad line, to each line that is not blank."""
+def read_text(path: TextFile) -> str:
     try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
+        return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except (OSError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def opening(path: Path) -> str:
+    """Enough of a file's start to tell its format by."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(4096).lstrip()
+
+
+def parse_lines(path: TextFile, parse: Callable[[str], T]) -> list[T]:
+    """Applies `parse`, which raises ValueError on a bad line, to each line that is not blank."""
+    return parse_entries(path, read_text(path), parse)
+
+
+def parse_entries(
+    path: TextFile,
+    text: str,
+    parse: Callable[[str], T],
+    starts: Callable[[str], bool] | None = None,
+) -> list[T]:
+    """As `parse_lines`. A line that fails `starts` carries on the one before."""
+    entries: list[tuple[int, str]] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if entries and starts and not starts(line):
+            entries[-1] = entries[-1][0], f"{entries[-1][1]} {line}"
+        elif line.strip():
+            entries.append((number, line))
     parsed = []
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                parsed.append(parse(line))
-            except ValueError as error:
-                raise InputError(f"{path}, line {number}: {error}") from None
+    for number, entry in entries:
+        try:
+            parsed.append(parse(entry))
+        except ValueError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
     return parsed
+
+
+def parse_document(path: Path, parse: Callable[[str], T]) -> T:
+    """Applies `parse` to a whole file of JSON."""
+    text = read_text(path)
+    try:
+        return parse(text)
+    except InputError:
+        raise
+    except ValueError as error:
+        byte = re.search(r"\(byte (\d+)\)", str(error))
+        line = text.encode()[: int(byte[1])].count(b"\n") + 1 if byte else 0
+        raise InputError(f"{path}{f', line {line}' * bool(line)}: {error}") from None
 
 
 def is_bundle(path: Path) -> bool:

@@ -1,9 +1,18 @@
 import os
 from pathlib import Path
 
+import jax
 import numpy as np
 import pytest
 from helpers import box, sign
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compile_once(tmp_path_factory):
+    """A cache of compiled programs, which the processes that tests start share."""
+    folder = str(tmp_path_factory.mktemp("compiled"))
+    os.environ["JAX_COMPILATION_CACHE_DIR"] = folder
+    jax.config.update("jax_compilation_cache_dir", folder)
 
 
 @pytest.fixture(scope="session")

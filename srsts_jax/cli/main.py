@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from srsts_jax.cli import import_torch, scores, spot, synth, train
+from srsts_jax.cli import data, import_torch, scores, spot, synth, train
 from srsts_jax.cli.output import complain
 from srsts_jax.errors import InputError
 
@@ -20,6 +20,8 @@ for command in (
     train.train,
     scores.evaluate,
     scores.score,
+    data.check_data,
+    data.build_tfds,
     synth.synth,
     import_torch.import_torch,
 ):

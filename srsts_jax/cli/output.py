@@ -23,6 +23,20 @@ def refuse_overwriting(output: Path | None, *inputs: Path | None) -> None:
         raise InputError(f"{output}: writing it would overwrite an input")
 
 
+def drawing_paths(images: list[Path], folder: Path, ending: str) -> dict[Path, Path]:
+    """Each stem with the ending, numbered where it would clash with another or with an input."""
+    taken = {str(path.resolve()).lower() for path in images}
+    paths = {}
+    for image in images:
+        path, number = folder / f"{image.stem}{ending}", 1
+        while str(path.resolve()).lower() in taken:
+            number += 1
+            path = folder / f"{image.stem}-{number}{ending}"
+        taken.add(str(path.resolve()).lower())
+        paths[image] = path
+    return paths
+
+
 def progress_bar(transient: bool = True) -> "Progress":
     """Shown only on a terminal."""
     from rich.console import Console

@@ -23,7 +23,7 @@ class Split(StrEnum):
     VALIDATION = "validation"
 
 
-Data = Annotated[Path, Option(metavar="PATH", help="The annotated photos.")]
+Data = Annotated[str, Option(metavar="PATH", help="The annotated photos.")]
 ProtocolName = Annotated[Protocol, Option(help="The rule by which a prediction is right.")]
 LexiconPath = Annotated[
     Path | None,
@@ -58,11 +58,13 @@ def score(
 def evaluate(
     data: Data,
     weights: Annotated[
-        Path | None, Option(metavar="FILE|WORKDIR", help="By default, the shipped weights.")
+        str | None, Option(metavar="FILE|WORKDIR", help="By default, the shipped weights.")
     ] = None,
     step: Annotated[
         str | None,
-        Option(metavar="N|all", help="Which of a work folder's checkpoints; by default the last."),
+        Option(
+            metavar="N|best|all", help="Which of a work folder's checkpoints; by default the last."
+        ),
     ] = None,
     protocol: ProtocolName = Protocol.END_TO_END,
     lexicon: LexiconPath = None,
@@ -87,7 +89,7 @@ def evaluate(
     from srsts_jax.evaluation.results import Benchmark
 
     benchmark = Benchmark(data, protocol, lexicon, lexicon_cutoff)
-    refuse_overwriting(submission, data, weights, lexicon)
+    refuse_overwriting(submission, Path(data), Path(weights or data), lexicon)
     results = {}
     with progress_bar() as bar:
         for number, one in _chosen_weights(weights, step):
@@ -98,8 +100,10 @@ def evaluate(
     _present(results, report, as_json)
 
 
-def _chosen_weights(path: Path | None, step: str | None) -> Iterator[tuple[int | None, "Weights"]]:
-    if path is None or not path.is_dir():
+def _chosen_weights(path: str | None, step: str | None) -> Iterator[tuple[int | None, "Weights"]]:
+    from srsts_jax.places import place
+
+    if path is None or not place(path).is_dir():
         from srsts_jax.weights.file import load_weights
 
         if step is not None:
@@ -109,8 +113,9 @@ def _chosen_weights(path: Path | None, step: str | None) -> Iterator[tuple[int |
     from srsts_jax.training.workdir import Workdir
 
     with Workdir(path) as workdir:
-        kept = workdir.steps
-        chosen = kept[-1:] if step is None else [one for one in kept if step in ("all", str(one))]
+        kept = workdir.checkpoints.steps
+        wanted = str(workdir.best(kept)) if step == "best" else step
+        chosen = kept[-1:] if step is None else [one for one in kept if wanted in ("all", str(one))]
         if not chosen:
             listed = ", ".join(map(str, kept)) or "none"
             raise InputError(f"{path}: no such checkpoint; the steps it has: {listed}")

@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from srsts_jax.cli.output import complain, progress_bar, refuse_overwriting
+from srsts_jax.cli.output import complain, drawing_paths, progress_bar, refuse_overwriting
 from srsts_jax.errors import InputError
 
 if TYPE_CHECKING:
     from srsts_jax.words import Word
-
-_DRAWING = ".spotted.jpg"
 
 
 def spot(
@@ -34,15 +32,15 @@ def spot(
 
     Prints a table on a terminal, and JSON Lines when piped.
     """
-    from srsts_jax.images import ahead, as_rgb
-    from srsts_jax.inference.drawing import draw_words
+    from srsts_jax.drawing import draw_words
+    from srsts_jax.images import SPOTTED, ahead, as_rgb
     from srsts_jax.inference.spotter import Spotter
     from srsts_jax.lexicon import Lexicon
     from srsts_jax.words import json_line
 
     images, failed = _expanded(paths, draw)
     refuse_overwriting(out, weights, lexicon, *images)
-    drawings = _drawing_paths(images, draw) if draw else {}
+    drawings = drawing_paths(images, draw, SPOTTED) if draw else {}
     spotter, vocabulary = Spotter.load(weights), Lexicon.load(lexicon) if lexicon else None
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
@@ -69,33 +67,19 @@ def spot(
 
 def _expanded(paths: list[Path], draw: Path | None) -> tuple[list[Path], bool]:
     """The image files, and whether some folder had none."""
-    from srsts_jax.images import images_under
+    from srsts_jax.images import SPOTTED, images_under
 
     images, failed = [], False
     for path in paths:
         found = images_under(path) if path.is_dir() else [path]
         if draw and path.is_dir():  # leave out an earlier run's drawings
-            own = {one.resolve() for one in draw.glob(f"*{_DRAWING}")}
+            own = {one.resolve() for one in draw.glob(f"*{SPOTTED}")}
             found = [image for image in found if image.resolve() not in own]
         if not found:
             complain(f"{path}: no images in this folder")
             failed = True
         images += found
     return list(dict.fromkeys(images)), failed
-
-
-def _drawing_paths(images: list[Path], folder: Path) -> dict[Path, Path]:
-    """`STEM.spotted.jpg`, numbered where two would clash or an input would be overwritten."""
-    taken = {str(path.resolve()).lower() for path in images}
-    paths = {}
-    for image in images:
-        path, number = folder / f"{image.stem}{_DRAWING}", 1
-        while str(path.resolve()).lower() in taken:
-            number += 1
-            path = folder / f"{image.stem}-{number}{_DRAWING}"
-        taken.add(str(path.resolve()).lower())
-        paths[image] = path
-    return paths
 
 
 def _table(path: Path, words: "list[Word]") -> str:

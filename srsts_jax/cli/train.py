@@ -3,22 +3,26 @@
 import sys
 import time
 from datetime import timedelta
-from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
 
 from srsts_jax.cli.output import complain, progress_bar
 
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from rich.progress import Progress
+
+    from srsts_jax.config.training import TrainConfig
+
 
 def train(
     config: Annotated[str, Option(metavar="NAME|FILE", help="A named config, or a YAML file.")],
-    workdir: Annotated[
-        Path, Option(metavar="DIR", help="Where the run is kept, and resumed from.")
-    ],
+    workdir: Annotated[str, Option(metavar="DIR", help="Where the run is kept, and resumed from.")],
     data: Annotated[
-        list[Path] | None,
+        list[str] | None,
         Option(metavar="PATH", help="Annotated photos, in place of the config's. May be repeated."),
     ] = None,
     steps: Annotated[int | None, Option(metavar="N", help="The length of the whole run.")] = None,
@@ -29,39 +33,80 @@ def train(
         list[str] | None,
         Option("--set", metavar="KEY=VALUE", help="Such as data.batch_size=4. May be repeated."),
     ] = None,
+    distributed: Annotated[
+        bool, Option("--distributed", help="Join the other hosts of a TPU pod or Slurm job.")
+    ] = False,
+    coordinator: Annotated[
+        str | None, Option(metavar="HOST:PORT", help="On any other cluster: host 0's address.")
+    ] = None,
+    hosts: Annotated[int | None, Option(metavar="N", min=1, help="How many hosts.")] = None,
+    host: Annotated[int | None, Option(metavar="I", min=0, help="This one's index.")] = None,
 ) -> None:
     """Train a model, or resume its training."""
     from srsts_jax.config.files import load_config
 
     options: dict[str, Any] = {"steps": steps, "init": init}
     if data:
-        options["data"] = {"sources": [{"path": str(path)} for path in data]}
-    given = {key: value for key, value in options.items() if value is not None}
-    resolved = load_config(config, [*(settings or ()), given])
+        options["data"] = {"sources": [{"path": path} for path in data]}
+    overrides = [*(settings or ()), {key: one for key, one in options.items() if one is not None}]
+    load_config(config, overrides)  # a mistake in it is reported before JAX is imported
 
     from srsts_jax.training import loop
+    from srsts_jax.training.hosts import is_leader, join
+    from srsts_jax.training.start import run_config
 
-    first: list[tuple[float, float]] = []
+    if distributed or (coordinator, hosts, host) != (None, None, None):
+        join(coordinator, hosts, host)
+    resolved = run_config(config, overrides)
+    if not is_leader():
+        raise typer.Exit(0 if loop.train(resolved, workdir) else 130)
     with progress_bar(transient=False) as bar:
-        task = bar.add_task("compiling", total=1)
-
-        def report(step: int, progress: float, metrics: dict[str, float]) -> None:
-            if not first:
-                first.append((time.monotonic(), progress))
-                bar.reset(task, completed=progress)  # type: ignore[arg-type]
-            bar.update(task, completed=progress, description=f"step {step}")
-            if metrics:
-                (began, before), now = first[0], time.monotonic()
-                left = (now - began) * (1 - progress) / max(progress - before, 1e-9)
-                shown = [name for name in ("loss", "ctc", "validation_f") if name in metrics]
-                figures = "  ".join(f"{name} {metrics[name]:.3f}" for name in shown)
-                print(
-                    f"step {step}  {figures}  {timedelta(seconds=round(left))} left",
-                    file=sys.stderr,
-                )
-
-        weights = loop.train(resolved, workdir, report)
+        weights = loop.train(resolved, workdir, _Reporter(bar))
     if weights is None:
         complain("stopped; the same command resumes from here")
         raise typer.Exit(130)
+    _compare(resolved, weights)
     print(weights)
+
+
+class _Reporter:
+    def __init__(self, bar: "Progress") -> None:
+        self._bar, self._task = bar, bar.add_task("compiling", total=1)
+        self._first: tuple[float, float] | None = None
+
+    def __call__(self, step: int, progress: float, metrics: dict[str, float]) -> None:
+        shown = [name for name in ("loss", "ctc", "spelling", "validation_f") if name in metrics]
+        line = [f"step {step}", *(f"{name} {metrics[name]:.3f}" for name in shown)]
+        if step and not self._first:
+            self._first = time.monotonic(), progress
+            self._bar.reset(self._task, completed=progress)  # type: ignore[arg-type]
+        if self._first:
+            self._bar.update(self._task, completed=progress, description=line[0])
+            began, before = self._first
+            if progress > before:
+                left = (time.monotonic() - began) * (1 - progress) / (progress - before)
+                line.append(f"{timedelta(seconds=round(left))} left")
+        if metrics:
+            print("  ".join(line), file=sys.stderr)
+
+
+def _compare(config: "TrainConfig", weights: "Path") -> None:
+    """Says what fine-tuning did."""
+    from srsts_jax.training.logs import read_metrics
+    from srsts_jax.weights.file import load_weights
+
+    alphabet = load_weights(weights).model.alphabet
+    if added := alphabet[len(config.model.alphabet) :]:
+        print(f"added to the alphabet: {added}", file=sys.stderr)
+    scored = [
+        one for one in read_metrics(weights.with_name("metrics.jsonl")) if "validation_f" in one
+    ]
+    if scored and scored[0]["step"] == 0:
+        before, after = scored[0], scored[-1]
+        print(
+            f"end-to-end F on {after['validation_photos']} held-out photos: "
+            f"{before['validation_f']:.3f} before, {after['validation_f']:.3f} after",
+            file=sys.stderr,
+        )
+    elif not scored and config.init and config.data.sources and config.validate_every:
+        complain("no photo was held out, so there is no score: raise data.validation")

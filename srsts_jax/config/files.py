@@ -10,6 +10,7 @@ import yaml
 from srsts_jax.config.model import Section
 from srsts_jax.config.training import TrainConfig
 from srsts_jax.errors import InputError
+from srsts_jax.places import is_remote, place, write_whole
 
 S = TypeVar("S", bound=Section)
 Override = str | dict[str, Any]  # such as "data.batch_size=4", or {"data": {"batch_size": 4}}
@@ -22,9 +23,12 @@ def config_names() -> list[str]:
     return sorted(path.stem for path in NAMED.glob("*.yaml"))
 
 
-def load_config(name: str | Path, overrides: Iterable[Override] = ()) -> TrainConfig:
+def load_config(
+    name: str | Path, overrides: Iterable[Override] = (), defaults: TrainConfig | None = None
+) -> TrainConfig:
     """A named config or a file, with any changes."""
-    return overridden(TrainConfig(), [*_layers(name, Path(), ()), *overrides], f"config {name}")
+    layers = [*_layers(name, Path(), ()), *overrides]
+    return overridden(defaults or TrainConfig(), layers, f"config {name}")
 
 
 def overridden(config: S, overrides: Iterable[Override], origin: str) -> S:
@@ -46,12 +50,13 @@ def differences(first: S, second: S) -> list[str]:
 
 
 def save_config(config: TrainConfig, path: Path) -> None:
-    path.write_bytes(msgspec.yaml.encode(config))
+    write_whole(path, msgspec.yaml.encode(config))
 
 
 def _layers(name: str | Path, folder: Path, within: tuple[Path, ...]) -> list[dict[str, Any]]:
     """The settings of a file's bases, and last its own."""
-    path = (NAMED / f"{name}.yaml" if name in config_names() else folder / name).resolve()
+    path = place(name) if is_remote(name) else folder / name
+    path = (NAMED / f"{name}.yaml" if name in config_names() else path).resolve()
     if not path.is_file():
         raise InputError(f"config {name}: not a file, nor one of {', '.join(config_names())}")
     if path in within:

@@ -107,15 +107,29 @@ class SequenceReaderConfig(Part, frozen=True, tag="sequence"):
     blocks: Count = 4
 
 
+class AttentionReaderConfig(Part, frozen=True, tag="attention"):
+    """Table 2's recognizer: features at every cell, spelled out from the sampled points."""
+
+    widths: tuple[Count, ...] = (128, 128, 192, 192)
+    width: Count = 256
+
+
+Backbone = ResNetConfig | LightNetConfig
+Neck = BiFPNConfig | TopDownConfig
+Sampler = DenseSamplerConfig | RefiningSamplerConfig
+Boundary = MaskBoundaryConfig | RibbonBoundaryConfig
+Reader = PixelReaderConfig | SequenceReaderConfig | AttentionReaderConfig
+
+
 class ModelConfig(Section, frozen=True):
     alphabet: str = PRINTABLE
     points: Points = 40  # K
-    backbone: ResNetConfig | LightNetConfig = LightNetConfig()
-    neck: BiFPNConfig | TopDownConfig = TopDownConfig()
+    backbone: Backbone = LightNetConfig()
+    neck: Neck = TopDownConfig()
     anchors: AnchorConfig = AnchorConfig()
-    sampler: DenseSamplerConfig | RefiningSamplerConfig = RefiningSamplerConfig()
-    boundary: MaskBoundaryConfig | RibbonBoundaryConfig = RibbonBoundaryConfig()
-    reader: PixelReaderConfig | SequenceReaderConfig = SequenceReaderConfig()
+    sampler: Sampler = RefiningSamplerConfig()
+    boundary: Boundary = RibbonBoundaryConfig()
+    reader: Reader = SequenceReaderConfig()
 
     def __post_init__(self) -> None:
         if not self.alphabet or len(set(self.alphabet)) < len(self.alphabet):

@@ -24,12 +24,16 @@ class SourceConfig(Section, frozen=True):
     weight: Positive = 1.0
     # Transcripts that leave out punctuation, as Total-Text's do, must not teach the reader to.
     omits_punctuation: bool = False
+    script: str | None = None  # words that the truth puts in any other script count as unreadable
+    part: tuple[Fraction, Fraction] = (0.0, 1.0)  # such as (0, 0.5) for a fixed half of the photos
+    points_only: bool = False  # train on each word's middle and text, without its outline
 
 
 class SynthConfig(Section, frozen=True):
     fonts: str | None = None  # a folder; by default, the system's fonts
     words: str | None = None  # a file of words, commonest first; by default, from wordfreq
     heights: tuple[Positive, Positive] = (11.0, 44.0)  # of most words, in pixels
+    words_only: bool = False  # no made-up names, numbers, links or punctuation
 
 
 class CropConfig(Part, frozen=True, tag="crop"):
@@ -55,6 +59,7 @@ class DataConfig(Section, frozen=True):
     size: tuple[Count, Count] = (512, 768)  # height, width
     batch_size: Count = 16
     validation: Annotated[float, msgspec.Meta(ge=0, lt=1)] = VALIDATION  # share held out
+    validation_limit: Count = 500  # the most held-out photos of one source that are scored
     feeder: Literal["auto", "tf.data", "processes"] = "auto"
     workers: Natural = 0  # 0: one for each core
     cache: str | None = None  # a folder for decoded photos, 3 bytes a pixel
@@ -82,6 +87,7 @@ class LossConfig(Section, frozen=True):
     mask: Weight = 5.0
     sampling: Weight = 15.0
     ctc: Weight = 1.0
+    spelling: Weight = 1.0  # in place of `ctc`, for the attention reader
     outline: Weight = 20.0
     quality: Weight = 2.0
     direction: Weight = 1.0
@@ -108,14 +114,22 @@ class TrainConfig(Section, frozen=True):
     loss: LossConfig = LossConfig()
     optimizer: OptimizerConfig = OptimizerConfig()
     init: str | None = None  # a weights file to start from, or "shipped"
+    keep_fresh: tuple[str, ...] = ()  # paths, such as "reader", that do not come from `init`
+    extend_alphabet: bool = False  # add the characters that the training texts use
+    freeze: tuple[str, ...] = ()  # paths that do not train; nor do their BatchNorm statistics
     imagenet: str | None = None  # with no `init`: a Hugging Face name or a file, for the backbone
     seed: Natural = 0
     steps: Count = 10_000
     minutes: Positive | None = None  # shorten the schedule so that the steps end within this time
     precision: Literal["float32", "bfloat16"] = "float32"
+    accumulate: Count = 1  # take each batch in this many parts, one after another
+    remat: bool = False  # compute the trunk's activations again for the gradient, to save memory
+    shard_optimizer: bool = False  # spread its state over the devices
+    # The decay of a running average of the weights, which is then what is validated and saved.
+    average: Annotated[float, msgspec.Meta(gt=0, lt=1)] | None = None
     log_every: Count = 20
     checkpoint_every: Count = 500
-    keep_checkpoints: Count = 5
+    keep_checkpoints: Count = 5  # the latest; the one that validated best is kept too
     validate_every: Natural = 1000  # 0: never
 
     def __post_init__(self) -> None:

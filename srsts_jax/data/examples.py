@@ -14,9 +14,9 @@ from srsts_jax.data.warp import paper_crop
 
 
 class Examples:
-    def __init__(self, config: TrainConfig) -> None:
+    def __init__(self, config: TrainConfig, photos: Photos | None = None) -> None:
         self.config = config
-        self.photos = Photos(config.data)
+        self.photos = Photos(config.data) if photos is None else photos
         self._synthesizer = Synthesizer(config.data.synth)
 
     def __call__(self, number: int) -> Example:

@@ -6,6 +6,7 @@ import itertools
 import multiprocessing
 import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Generator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -21,29 +22,38 @@ from srsts_jax.errors import InputError
 Batches = Generator[Example, None, None]
 
 
-def batches(examples: Examples, first_step: int = 0) -> Batches:
-    """Endless; the batch for step s holds the examples from s * batch_size on. Close it after."""
+def batches(examples: Examples, first_step: int = 0, rows: range | None = None) -> Batches:
+    """Endless; the batch for step s holds the examples from s * batch_size on. Close it after.
+
+    With `rows`, only those of each batch are made.
+    """
     data = examples.config.data
     has_tensorflow = importlib.util.find_spec("tensorflow") is not None
     if data.feeder == "tf.data" and not has_tensorflow:
         raise InputError("the tf.data feeder needs TensorFlow: install the extra `train`")
     feed = _from_tf_data if has_tensorflow and data.feeder != "processes" else _from_processes
-    return feed(examples, first_step, data.workers or os.cpu_count() or 1)
+    return feed(examples, first_step, rows or range(data.batch_size), data.workers or _cores())
 
 
-def _from_tf_data(examples: Examples, first_step: int, workers: int) -> Batches:
+def _cores() -> int:
+    """A scheduler may have given this process fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _from_tf_data(examples: Examples, first_step: int, rows: range, workers: int) -> Batches:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
     import tensorflow as tf
 
     tf.config.set_visible_devices([], "GPU")
-    model = examples(0)
-    refusals: list[InputError] = []  # TensorFlow would bury them in a traceback of its own
+    size = examples.config.data.batch_size
+    model = examples(first_step * size + rows.start)
+    refusals: dict[int, InputError] = {}  # TensorFlow would bury them in a traceback of its own
 
     def compute(number: np.int64) -> list[np.ndarray]:
         try:
             return list(examples(int(number)).values())
         except InputError as error:
-            refusals.append(error)
+            refusals[int(number) // size] = error
             return list(model.values())
 
     def example(number: Any) -> dict[str, Any]:
@@ -54,23 +64,25 @@ def _from_tf_data(examples: Examples, first_step: int, workers: int) -> Batches:
             for name, array in zip(model, arrays, strict=True)
         }
 
-    size = examples.config.data.batch_size
     dataset = (
-        tf.data.Dataset.counter(first_step * size)
+        tf.data.Dataset.counter(first_step * size, size)
+        .flat_map(lambda first: tf.data.Dataset.range(first + rows.start, first + rows.stop))
         .map(example, num_parallel_calls=workers, deterministic=True)
-        .batch(size, drop_remainder=True)
+        .batch(len(rows), drop_remainder=True)
         .prefetch(2)
     )
-    for batch in dataset.as_numpy_iterator():
-        if refusals:
-            raise refusals[0]
+    for step, batch in enumerate(dataset.as_numpy_iterator(), first_step):
+        if step in refusals:
+            raise refusals[step]
         yield batch
 
 
-def _from_processes(examples: Examples, first_step: int, workers: int) -> Batches:
+def _from_processes(examples: Examples, first_step: int, rows: range, workers: int) -> Batches:
     """Workers write whole batches into a ring of shared memory, so no pixel is pickled."""
-    layout = np.dtype([(name, array.dtype, array.shape) for name, array in examples(0).items()])
-    shape = (workers + max(2, workers // 2), examples.config.data.batch_size)
+    size = examples.config.data.batch_size
+    model = examples(first_step * size + rows.start)
+    layout = np.dtype([(name, array.dtype, array.shape) for name, array in model.items()])
+    shape = (workers + max(2, workers // 2), len(rows))
     context = multiprocessing.get_context("spawn")  # forking would copy JAX's threads
     memory = context.RawArray(ctypes.c_uint8, layout.itemsize * shape[0] * shape[1])
     ring = np.ndarray(shape, layout, memoryview(memory))
@@ -78,7 +90,7 @@ def _from_processes(examples: Examples, first_step: int, workers: int) -> Batche
     pending: deque[Future[int]] = deque()
     try:
         for step in itertools.count(first_step):
-            pending.append(pool.submit(_write_batch, step))
+            pending.append(pool.submit(_write_batch, step % len(ring), step * size + rows.start))
             if len(pending) == len(ring):
                 done = ring[pending.popleft().result()]
                 yield {name: done[name].copy() for name in layout.names or ()}
@@ -91,15 +103,22 @@ _worker: tuple[Examples, np.ndarray]
 
 def _start_worker(examples: Examples, memory: Any, shape: tuple[int, int], layout: Any) -> None:
     global _worker
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for name in (signal.SIGINT, signal.SIGTERM):  # the trainer decides when to stop
+        signal.signal(name, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     cv2.setNumThreads(1)
     _worker = examples, np.ndarray(shape, layout, memory)
 
 
-def _write_batch(step: int) -> int:
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _write_batch(place: int, first: int) -> int:
     examples, ring = _worker
-    place, size = step % len(ring), ring.shape[1]
-    for row in range(size):
-        for name, array in examples(step * size + row).items():
+    for row in range(ring.shape[1]):
+        for name, array in examples(first + row).items():
             ring[name][place, row] = array
     return place

@@ -27,6 +27,7 @@ class Masked(IntEnum):
     UNREADABLE = 0
     TOO_LONG = 1
     OUTSIDE_ALPHABET = 2
+    NO_TEXT = 3
 
 
 def make_labels(scene: Scene, model: ModelConfig, config: LabelConfig, rng: Random) -> Example:
@@ -34,7 +35,8 @@ def make_labels(scene: Scene, model: ModelConfig, config: LabelConfig, rng: Rand
 
     image [H, W, 3]; anchor_map_{level} [H / stride, W / stride]; masked [reasons], word counts;
     anchors [N, 2]; levels [N]; ribbons [N, P, 2, 2]; boxes [N, 4], as left, top, right, bottom;
-    masks [N, side, side], for a mask boundary only; located [N], false in an empty slot;
+    masks [N, side, side], for a mask boundary only; located [N], true where the ribbon is known;
+    pointed [N], true where only the anchor is, and its level is for the network to choose;
     texts [M, characters], padded with 0; omits_punctuation [M]; read [M], false if masked.
     """
     heights = geometry.height(scene.ribbons)
@@ -42,12 +44,14 @@ def make_labels(scene: Scene, model: ModelConfig, config: LabelConfig, rng: Rand
     alphabet = Alphabet(model.alphabet)
     longest = min(model.points, LONGEST_TEXT)
     texts = [
-        _encoded(transcript, alphabet, model.points)
+        encoded(transcript, alphabet, model.points)
         if height >= config.min_height
         else Masked.UNREADABLE
         for transcript, height in zip(scene.transcripts, heights, strict=True)
     ]
     found = np.array([text is not Masked.UNREADABLE for text in texts], bool)
+    pointed = np.array([transcript.pointed for transcript in scene.transcripts], bool)
+    outlined = found & ~pointed
     example = {
         "image": scene.image,
         "masked": np.array([sum(text is reason for text in texts) for reason in Masked], np.int32),
@@ -56,7 +60,7 @@ def make_labels(scene: Scene, model: ModelConfig, config: LabelConfig, rng: Rand
         shape = (scene.image.shape[0] // stride, scene.image.shape[1] // stride)
         cells = scene.ribbons / stride
         example[f"anchor_map_{level}"] = _anchor_map(
-            shape, cells[found & (levels == level)], cells[~found], config
+            shape, cells[outlined & (levels == level)], cells[~outlined], config
         )
 
     # Every word gets a slot before any gets a second, and those that can be read come first.
@@ -68,12 +72,14 @@ def make_labels(scene: Scene, model: ModelConfig, config: LabelConfig, rng: Rand
     slot_levels = levels[slots] if order else np.zeros(config.anchors, np.int32)
     strides = np.array(model.anchor_strides)[slot_levels, None]
     boxes = np.concatenate([ribbons.min((1, 2)), ribbons.max((1, 2))], axis=-1)
+    slot_pointed = pointed[slots] if order else np.zeros(config.anchors, bool)
     example |= {
-        "anchors": _anchors(ribbons, strides, scene.image.shape, config, rng),
+        "anchors": _anchors(ribbons, slot_pointed, strides, scene.image.shape, config, rng),
         "levels": slot_levels,
         "ribbons": ribbons,
         "boxes": boxes,
-        "located": np.full(config.anchors, bool(order)),
+        "located": ~slot_pointed & bool(order),
+        "pointed": slot_pointed,
         "texts": np.zeros((config.read, longest), np.int32),
         "omits_punctuation": np.zeros(config.read, bool),
     }
@@ -89,10 +95,13 @@ def make_labels(scene: Scene, model: ModelConfig, config: LabelConfig, rng: Rand
     return example
 
 
-def _encoded(transcript: Transcript, alphabet: Alphabet, points: int) -> list[int] | Masked:
+def encoded(transcript: Transcript, alphabet: Alphabet, points: int) -> list[int] | Masked:
+    """The class numbers that the reader is to give, or why there are none."""
     text = transcript.text
     if text is None:
         return Masked.UNREADABLE
+    if not text:
+        return Masked.NO_TEXT
     if not any(alphabet.punctuation):  # such a model is meant to pass over punctuation
         text = "".join(filter(str.isalnum, text))
     numbers = alphabet.encode(text)
@@ -121,6 +130,7 @@ def _anchor_map(
 
 def _anchors(
     ribbons: np.ndarray,
+    pointed: np.ndarray,
     strides: np.ndarray,
     shape: tuple[int, ...],
     config: LabelConfig,
@@ -128,7 +138,7 @@ def _anchors(
 ) -> np.ndarray:
     """For each ribbon, the centre of a random cell in its central part."""
     along, across, stray = array_rng(rng).random((3, len(ribbons), 1))
-    rate = np.where(stray < config.stray, _STRAY_RATE, config.positive)
+    rate = np.where(stray < config.stray, _STRAY_RATE, config.positive) * ~pointed[:, None]
     station, between = np.divmod((0.5 + (along - 0.5) * rate) * (geometry.STATIONS - 1), 1)
     rows, station = np.arange(len(ribbons)), station[:, 0].astype(int)
     before, after = ribbons[rows, station], ribbons[rows, station + 1]

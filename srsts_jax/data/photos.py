@@ -2,16 +2,18 @@
 
 import hashlib
 import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
 import numpy as np
 
-from srsts_jax import geometry
-from srsts_jax.config.training import DataConfig
+from srsts_jax.config.training import DataConfig, SourceConfig
 from srsts_jax.data.formats import read_records
-from srsts_jax.data.records import Annotation, Record, select
-from srsts_jax.data.scene import Scene, Transcript
+from srsts_jax.data.records import UNREADABLE, Annotation, LazyRecords, Record, select
+from srsts_jax.data.repair import middle_of, ribbons_of, transcripts_of
+from srsts_jax.data.scene import Scene
 from srsts_jax.errors import InputError
 
 _REMEMBERED_PHOTOS = 10_000
@@ -20,47 +22,45 @@ _REMEMBERED_PHOTOS = 10_000
 class Photos:
     def __init__(self, config: DataConfig) -> None:
         self._config = config
-        self._training: list[list[Record]] = []
-        self._ribbons: dict[Record, np.ndarray] = {}
-        self.validation: list[list[Record]] = []  # for each source
+        self._ribbons: dict[tuple[int, int], np.ndarray] = {}
+        self.training: list[Sequence[Record]] = []  # for each source
+        self.validation: list[Record] = []
         for source in config.sources:
-            records = read_records(source.path)
-            if absent := next((one for one in records if not one.image.is_file()), None):
-                raise InputError(f"{source.path}: {absent.image} does not exist")
-            self._training.append(select(records, "train", config.validation))
-            self.validation.append(select(records, "validation", config.validation))
-            if not self._training[-1]:
+            records = read_records(source.path, "train")
+            for record in records[:100] if isinstance(records, LazyRecords) else records:
+                if not record.has_image:
+                    raise InputError(f"{source.path}: {record.image} does not exist")
+            self.training.append(select(records, "train", config.validation, source.part))
+            held_out = select(records, "validation", config.validation, source.part)
+            self.validation += [
+                _as_configured(record, source, points_only=False)
+                for record in held_out[: config.validation_limit]
+            ]
+            if not self.training[-1]:
                 raise InputError(f"{source.path}: no photo is left to train on")
 
     def __bool__(self) -> bool:
-        return bool(self._training)
+        return bool(self.training)
 
     def draw(self, rng: Random) -> Scene:
         """One photo. Its arrays may be shared, so they must not be written to."""
         sources = self._config.sources
         index = rng.choices(range(len(sources)), [source.weight for source in sources])[0]
-        record = rng.choice(self._training[index])
-        transcripts = [
-            Transcript(word.text if word.readable else None, sources[index].omits_punctuation)
-            for word in record.words
-        ]
-        return Scene(self._pixels(record), self._ribbons_of(record), transcripts)
-
-    def _ribbons_of(self, record: Record) -> np.ndarray:
-        ribbons = self._ribbons.get(record)
+        source, number = sources[index], rng.randrange(len(self.training[index]))
+        record = _as_configured(self.training[index][number], source, source.points_only)
+        pixels = self._pixels(record)
+        ribbons = self._ribbons.get((index, number))
         if ribbons is None:
-            ribbons = np.array([_ribbon(word) for word in record.words], np.float32)
-            ribbons = ribbons.reshape(-1, geometry.STATIONS, 2, 2)
+            ribbons = ribbons_of(record, pixels.shape)
             if len(self._ribbons) < _REMEMBERED_PHOTOS:
-                self._ribbons[record] = ribbons
-        return ribbons
+                self._ribbons[index, number] = ribbons
+        return Scene(pixels, ribbons, transcripts_of(record, source.omits_punctuation))
 
     def _pixels(self, record: Record) -> np.ndarray:
         if self._config.cache is None:
             return record.pixels()
-        stat = record.image.stat()
-        identity = (record.image.absolute(), stat.st_size, stat.st_mtime_ns, record.upright)
-        path = Path(self._config.cache, hashlib.sha256(repr(identity).encode()).hexdigest())
+        identity = hashlib.sha256(record.encoded() + repr((record.upright, record.size)).encode())
+        path = Path(self._config.cache, identity.hexdigest())
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
@@ -69,5 +69,10 @@ class Photos:
         return np.asarray(np.load(path, mmap_mode="r"))
 
 
-def _ribbon(word: Annotation) -> np.ndarray:
-    return geometry.ribbon_of(word.polygon, len(word.text) if word.readable else None, word.heading)
+def _as_configured(record: Record, source: SourceConfig, points_only: bool) -> Record:
+    def configured(word: Annotation) -> Annotation:
+        if source.script and word.script not in (None, source.script):
+            return replace(word, text=UNREADABLE)
+        return replace(word, polygon=middle_of(word)) if points_only and word.readable else word
+
+    return replace(record, words=tuple(map(configured, record.words)))

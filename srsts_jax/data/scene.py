@@ -11,6 +11,7 @@ from srsts_jax import geometry
 class Transcript(NamedTuple):
     text: str | None  # None: unreadable, or cut by the edge of the image
     omits_punctuation: bool = False
+    pointed: bool = False  # only its middle is known, and its ribbon is a guess
 
 
 @dataclass

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import shapely
 
-from srsts_jax.evaluation.regions import overlaps, ratio
+from srsts_jax.evaluation.regions import containing, overlaps, ratio
 
 _RECALLED, _PRECISE, _SCATTERED = 0.7, 0.6, 0.8  # DetEval's two thresholds and its penalty
 
@@ -21,10 +21,15 @@ class Matching:
 
 
 def by_iou(truth: Sequence[np.ndarray], cared: np.ndarray, found: Sequence[np.ndarray]) -> Matching:
-    """Each word, in file order, takes the first free prediction with an IoU above 0.5."""
+    """Each word, in file order, takes the first free prediction with an IoU above 0.5.
+
+    A word that is only a point takes the first that contains it.
+    """
     areas = overlaps(truth, found)
     counted = ratio(areas.shared[~cared], areas.found).max(0, initial=0) <= 0.5
     close = ratio(areas.shared, areas.truth + areas.found - areas.shared) > 0.5
+    for word in (word for word, polygon in enumerate(truth) if len(polygon) == 1):
+        close[word] = containing(found, truth[word][0])
     matching = Matching(counted, [], np.zeros(len(truth)), np.zeros(len(found)))
     for word, prediction in np.argwhere(close & cared[:, None] & counted).tolist():
         if not matching.recall_credit[word] and not matching.precision_credit[prediction]:

@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 import cv2
 import numpy as np
 
-from srsts_jax.data.formats import competition, jsonl
+from srsts_jax.data.formats import jsonl, lines
 from srsts_jax.data.records import Annotation, Record
 from srsts_jax.errors import InputError
 from srsts_jax.evaluation.protocols import Protocol
@@ -21,7 +21,7 @@ from srsts_jax.textfiles import files_by_image, is_bundle, parse_lines
 def read_predictions(path: Path, records: Sequence[Record], protocol: Protocol) -> Predictions:
     """From JSON Lines, or a folder or zip file of `res_NAME.txt`."""
     if is_bundle(path):
-        parse = partial(competition.parse_word, quad=_all_quads(records), has_text=protocol.reads)
+        parse = partial(lines.parse_word, quad=_all_quads(records), has_text=protocol.reads)
         files = files_by_image(path, image_names(records))
         return {name: parse_lines(file, parse) for name, file in files.items()}
     predictions = {}
@@ -39,10 +39,10 @@ def write_submission(path: Path, result: Score) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(path, "w") as archive:
         for outcome in result.outcomes:
-            lines = [_line(word, quads, result.protocol.reads) for word in outcome.found]
+            rows = [_line(word, quads, result.protocol.reads) for word in outcome.found]
             # A ZipInfo has a fixed date, so equal predictions give equal files.
             member = zipfile.ZipInfo(f"res_{outcome.record.image.stem}.txt")
-            archive.writestr(member, "".join(lines), zipfile.ZIP_DEFLATED)
+            archive.writestr(member, "".join(rows), zipfile.ZIP_DEFLATED)
 
 
 def _all_quads(records: Sequence[Record]) -> bool:

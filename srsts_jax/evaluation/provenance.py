@@ -50,10 +50,10 @@ def of_spotting(records: Sequence[Record], weights: "Weights") -> dict[str, Any]
     from srsts_jax.evaluation.evaluate import PRECISION
 
     arrays = (np.asarray(leaf, np.float32).tobytes() for leaf in jax.tree.leaves(weights.variables))
-    images = sorted((record.image for record in records), key=lambda path: path.stem)
+    in_order = sorted(records, key=lambda record: record.image.stem)
     record = of_truth(records)
     return record | {
-        "images_sha256": digest(path.read_bytes() for path in images),
+        "images_sha256": digest(one.encoded() for one in in_order),
         "weights_sha256": digest(arrays),
         "model": msgspec.to_builtins(weights.model),
         "decoding": msgspec.to_builtins(weights.decoding),

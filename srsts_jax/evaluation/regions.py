@@ -32,6 +32,10 @@ def overlaps(
     return Overlaps(shared, _areas(truth)[:, None], _areas(found))
 
 
+def containing(polygons: Sequence[np.ndarray], point: np.ndarray) -> np.ndarray:
+    return shapely.intersects_xy(_regions(polygons), *point) if polygons else np.zeros(0, bool)
+
+
 def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
     """0 where the denominator is."""
     return np.divide(numerator, denominator, out=np.zeros_like(numerator), where=denominator != 0)

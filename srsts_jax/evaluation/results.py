@@ -43,7 +43,7 @@ class Benchmark:
         lexicon: PathLike | None = None,
         lexicon_cutoff: float | None = None,
     ) -> None:
-        self.records, self.protocol = read_records(Path(data)), Protocol(protocol)
+        self.records, self.protocol = list(read_records(data, "test")), Protocol(protocol)
         if lexicon is None and lexicon_cutoff is not None:
             raise InputError("a lexicon cutoff needs a lexicon")
         if lexicon is not None and not self.protocol.reads:

@@ -105,6 +105,8 @@ def _outcome(record: Record, found: Sequence[Annotation], protocol: Protocol) ->
     if protocol is Protocol.WORD_SPOTTING:
         texts = [None if text is None else spotting_form(text) for text in texts]
     cared = np.array([text is not None for text in texts], bool)
+    if protocol is Protocol.DETEVAL and any(word.pointed for word in record.words):
+        raise InputError(f"{record.image}: deteval needs outlines, and a word here is only a point")
     match = by_deteval if protocol is Protocol.DETEVAL else by_iou
     matching = match([word.polygon for word in record.words], cared, [one.polygon for one in found])
     for word, prediction in matching.pairs if protocol.reads else ():

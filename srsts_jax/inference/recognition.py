@@ -53,7 +53,7 @@ def _either_way(
             else sigmoid(reading.turned_logits)
         )
         return [
-            greedy(logits, alphabet, ribbon, 1 - doubt)
+            greedy(logits, alphabet, ribbon, 1 - doubt, reading.spelled)
             for logits, ribbon, doubt in zip(reading.logits, ribbons, turned, strict=True)
         ], turned
 
@@ -67,13 +67,19 @@ def _either_way(
 
 
 def greedy(
-    logits: np.ndarray, alphabet: Alphabet, ribbon: np.ndarray, prior: float = 1.0
+    logits: np.ndarray,
+    alphabet: Alphabet,
+    ribbon: np.ndarray,
+    prior: float = 1.0,
+    spelled: bool = False,
 ) -> Transcription:
-    """The likeliest class at each frame, without repeats and blanks."""
+    """The likeliest class at each frame, without repeats and blanks; or up to the first blank."""
     probabilities = np.exp(logits - logits.max(-1, keepdims=True))
     probabilities /= probabilities.sum(-1, keepdims=True)
     classes = probabilities.argmax(-1)
-    starts = np.flatnonzero(np.diff(classes, prepend=-1))
+    if spelled:
+        classes[np.logical_or.accumulate(classes == BLANK)] = BLANK
+    starts = np.flatnonzero(np.diff(classes, prepend=-1).astype(bool) | spelled)
     peaks = np.maximum.reduceat(probabilities.max(-1), starts)
     emitted = classes[starts] != BLANK
     confidence = float(prior * peaks[emitted].prod())

@@ -3,7 +3,7 @@
 import flax.linen as nn
 
 from srsts_jax.config.model import LightNetConfig, ResNetConfig
-from srsts_jax.model.layers import Array, ConvNorm, conv, max_pool
+from srsts_jax.model.layers import Array, ConvNorm, conv, max_pool, recomputed
 
 
 class Block(nn.Module):
@@ -32,25 +32,27 @@ class Stages(nn.Module):
     widths: tuple[int, ...]
     blocks: tuple[int, ...]
     bottleneck: bool = False
+    remat: bool = False
 
     @nn.compact
     def __call__(self, x: Array, train: bool) -> list[Array]:
-        maps = []
+        maps, layer = [], recomputed(Block, self.remat)
         for stage, (width, blocks) in enumerate(zip(self.widths, self.blocks, strict=True), 1):
             for block in range(blocks):
                 stride = 2 if stage > 1 and block == 0 else 1
-                x = Block(width, stride, self.bottleneck, name=f"stage{stage}_{block}")(x, train)
+                x = layer(width, stride, self.bottleneck, name=f"stage{stage}_{block}")(x, train)
             maps.append(x)
         return maps
 
 
 class ResNet(nn.Module):
     config: ResNetConfig
+    remat: bool = False
 
     def setup(self) -> None:
         widths = tuple(self.config.width * 2**stage for stage in range(4))
         self.stem = ConvNorm(self.config.width, 7, 2)
-        self.stages = Stages(widths, self.config.blocks, self.config.bottleneck)
+        self.stages = Stages(widths, self.config.blocks, self.config.bottleneck, self.remat)
 
     def __call__(self, stem: Array, train: bool) -> list[Array]:
         return self.stages(max_pool(stem), train)
@@ -74,12 +76,13 @@ class LinearStem(nn.Module):
 
 class LightNet(nn.Module):
     config: LightNetConfig
+    remat: bool = False
 
     def setup(self) -> None:
         self.stem = LinearStem(self.config.stem)
         self.down1 = ConvNorm(2 * self.config.stem, stride=2)
         self.down2 = ConvNorm(self.config.widths[0], stride=2)
-        self.stages = Stages(self.config.widths, self.config.blocks)
+        self.stages = Stages(self.config.widths, self.config.blocks, remat=self.remat)
 
     def __call__(self, stem: Array, train: bool) -> list[Array]:
         return self.stages(self.down2(self.down1(nn.relu(stem), train), train), train)

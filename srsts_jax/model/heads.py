@@ -60,3 +60,5 @@ class RibbonShapes:
 class Reading:
     logits: Array  # [B, N, K, V]; class 0 is the blank
     turned_logits: Array | None = None  # [B, N]: the word starts at the ribbon's other end
+    # Not CTC frames, but one character a step, until a blank ends the text.
+    spelled: bool = struct.field(pytree_node=False, default=False)

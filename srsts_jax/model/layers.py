@@ -8,6 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from srsts_jax import geometry
+from srsts_jax.model import batch_axis
 
 Array = jax.Array
 KAIMING = nn.initializers.he_normal()
@@ -47,7 +48,14 @@ class ConvNorm(nn.Module):
     @nn.compact
     def __call__(self, x: Array, train: bool) -> Array:
         x = conv(self.width, self.kernel, self.stride, dtype=x.dtype, name="conv")(x)
-        x = nn.BatchNorm(not train, momentum=0.9, epsilon=1e-5, dtype=x.dtype, name="norm")(x)
+        x = nn.BatchNorm(
+            not train,
+            momentum=0.9,
+            epsilon=1e-5,
+            dtype=x.dtype,
+            axis_name=batch_axis.name(),
+            name="norm",
+        )(x)
         return nn.relu(x) if self.relu else x
 
 
@@ -70,6 +78,11 @@ class Tower(nn.Module):
             bias_init=nn.initializers.constant(self.bias),
             name="output",
         )(x.astype(jnp.float32))
+
+
+def recomputed(module: Any, remat: bool) -> Any:
+    """For a module class that is called with an input and `train`."""
+    return nn.remat(module, static_argnums=(2,)) if remat else module
 
 
 def head(outputs: int, name: str) -> nn.Dense:

@@ -1,6 +1,6 @@
 """The terms of the loss (equation 8), each for one anchor or one map. None is weighted here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import jax
 import jax.numpy as jnp
@@ -9,6 +9,7 @@ import optax
 
 from srsts_jax import geometry
 from srsts_jax.alphabet import BLANK
+from srsts_jax.model.batch_axis import total
 from srsts_jax.model.layers import Array
 
 _USUAL_CENTRE = 16  # cells in the central part of a middling word
@@ -16,17 +17,17 @@ _NEVER = -1e4  # a logit; an infinite one would give NaN
 
 
 def mean_over(values: Array, counted: Array) -> Array:
-    return jnp.where(counted, values, 0.0).sum() / jnp.maximum(counted.sum(), 1)
+    return total(jnp.where(counted, values, 0.0)) / jnp.maximum(total(counted), 1)
 
 
 def _flat(maps: Sequence[Array]) -> Array:
     return jnp.concatenate([level.reshape(len(level), -1) for level in maps], axis=1)
 
 
-def dice(probabilities: Array, truth: Array, axis: tuple[int, ...] | None = None) -> Array:
+def dice(probabilities: Array, truth: Array, summed: Callable[[Array], Array] = total) -> Array:
     """Equation 2, smoothed so that it is 0 where there is nothing and nothing is found."""
-    overlap = (probabilities * truth).sum(axis)
-    return 1 - (2 * overlap + 1) / (probabilities.sum(axis) + truth.sum(axis) + 1)
+    overlap = summed(probabilities * truth)
+    return 1 - (2 * overlap + 1) / (summed(probabilities) + summed(truth) + 1)
 
 
 def anchor_dice(logits: Sequence[Array], labels: Sequence[Array]) -> Array:
@@ -41,7 +42,9 @@ def anchor_focal(logits: Sequence[Array], labels: Sequence[Array]) -> Array:
     size = jnp.where(label > 0, label, _USUAL_CENTRE)
     weight = (label >= 0) / jnp.sqrt(size * _USUAL_CENTRE)
     loss = optax.sigmoid_focal_loss(logit, (label > 0).astype(jnp.float32), gamma=1.5)
-    return (weight * loss).sum() / jnp.maximum(((label > 0) / size).sum(), len(label))
+    return total(weight * loss) / jnp.maximum(
+        total((label > 0) / size), total(jnp.ones(len(label)))
+    )
 
 
 def box_iou(boxes: Array, truth: Array) -> Array:
@@ -84,6 +87,14 @@ def ctc(logits: Array, texts: Array) -> Array:
             frames, jnp.zeros(frames.shape[:2]), labels, (labels == BLANK).astype(jnp.float32)
         )
     return loss.reshape(texts.shape[:-1])
+
+
+def spelling(logits: Array, texts: Array) -> Array:
+    """The cross-entropy of steps [..., T, V], summed over a text and the blank that ends it."""
+    steps = logits.shape[-2]
+    labels = jnp.pad(texts, [(0, 0)] * (texts.ndim - 1) + [(0, steps - texts.shape[-1])])
+    counted = jnp.arange(steps) <= (labels != BLANK).sum(-1, keepdims=True)
+    return (optax.softmax_cross_entropy_with_integer_labels(logits, labels) * counted).sum(-1)
 
 
 def punctuation_as_blank(logits: Array, punctuation: Sequence[bool]) -> Array:

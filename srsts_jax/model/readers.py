@@ -36,7 +36,13 @@ class PixelReader(nn.Module):
         return trunk.on_anchor_levels(lambda x: self.characters(x, train))
 
     def __call__(
-        self, features: Pyramid, logits: Pyramid, ribbons: Array, levels: Array, train: bool
+        self,
+        features: Pyramid,
+        logits: Pyramid,
+        ribbons: Array,
+        levels: Array,
+        train: bool,
+        texts: Array | None,
     ) -> Reading:
         return Reading(logits.sample(geometry.centre_line(ribbons), levels, zero_outside=True))
 
@@ -72,7 +78,13 @@ class SequenceReader(nn.Module):
 
     @nn.compact
     def __call__(
-        self, features: Pyramid, stems: Pyramid, ribbons: Array, levels: Array, train: bool
+        self,
+        features: Pyramid,
+        stems: Pyramid,
+        ribbons: Array,
+        levels: Array,
+        train: bool,
+        texts: Array | None,
     ) -> Reading:
         batch, slots, points = ribbons.shape[:3]
         fine, middle, coarse = self.config.widths

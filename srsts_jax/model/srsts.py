@@ -15,11 +15,12 @@ from srsts_jax.model.anchors import AnchorEstimator
 from srsts_jax.model.backbones import LightNet, ResNet
 from srsts_jax.model.boundaries import MaskBoundary, RibbonBoundary
 from srsts_jax.model.heads import Anchors, Courses, MaskShapes, Reading, RibbonShapes, Trunk
-from srsts_jax.model.layers import Array, halved
+from srsts_jax.model.layers import Array, halved, recomputed
 from srsts_jax.model.necks import BiFPN, TopDown
 from srsts_jax.model.pyramid import Pyramid
 from srsts_jax.model.readers import PixelReader, SequenceReader
 from srsts_jax.model.samplers import DenseSampler, RefiningSampler
+from srsts_jax.model.speller import AttentionReader
 
 Variables = dict[str, Any]  # {"params": ..., "batch_stats": ...}
 
@@ -50,21 +51,23 @@ class Outputs:
 class SRSTS(nn.Module):
     config: configs.ModelConfig
     dtype: Any = jnp.float32  # of the hidden layers; geometry and logits are always float32
+    remat: bool = False  # the backbone's blocks and the neck keep no activations for the gradient
 
     def setup(self) -> None:
         config, dtype = self.config, self.dtype
         classes = Alphabet(config.alphabet).classes
         parts: dict[type, Any] = {
-            configs.ResNetConfig: ResNet,
-            configs.LightNetConfig: LightNet,
-            configs.BiFPNConfig: BiFPN,
-            configs.TopDownConfig: TopDown,
+            configs.ResNetConfig: lambda own: ResNet(own, self.remat),
+            configs.LightNetConfig: lambda own: LightNet(own, self.remat),
+            configs.BiFPNConfig: recomputed(BiFPN, self.remat),
+            configs.TopDownConfig: recomputed(TopDown, self.remat),
             configs.DenseSamplerConfig: lambda own: DenseSampler(own, config.points),
             configs.RefiningSamplerConfig: lambda own: RefiningSampler(own, dtype),
             configs.MaskBoundaryConfig: lambda own: MaskBoundary(own, len(config.anchor_strides)),
             configs.RibbonBoundaryConfig: lambda own: RibbonBoundary(own, dtype),
             configs.PixelReaderConfig: lambda own: PixelReader(own, classes),
             configs.SequenceReaderConfig: lambda own: SequenceReader(own, classes, dtype),
+            configs.AttentionReaderConfig: lambda own: AttentionReader(own, classes),
         }
         self.backbone, self.neck, self.sampler, self.boundary, self.reader = (
             parts[type(own)](own)
@@ -119,9 +122,19 @@ class SRSTS(nn.Module):
         courses = self.sampler(encoded.features, encoded.sampler, anchors)
         return courses, self.boundary(encoded.features, encoded.boundary, anchors, courses)
 
-    def read(self, encoded: Encoded, ribbons: Array, levels: Array, train: bool = False) -> Reading:
-        """Reads at the K stations of ribbons [B, N, K, 2, 2]."""
-        return self.reader(encoded.features, encoded.reader, ribbons, levels, train)
+    def read(
+        self,
+        encoded: Encoded,
+        ribbons: Array,
+        levels: Array,
+        train: bool = False,
+        texts: Array | None = None,
+    ) -> Reading:
+        """Reads at the K stations of ribbons [B, N, K, 2, 2].
+
+        Given the true `texts`, an attention reader goes on from them and not from its own guesses.
+        """
+        return self.reader(encoded.features, encoded.reader, ribbons, levels, train, texts)
 
 
 def highest_peaks(logits: tuple[Array, ...], strides: tuple[int, ...], count: int) -> Anchors:
@@ -142,5 +155,13 @@ def initial_variables(model: SRSTS, seed: int | Array = 0) -> Variables:
     return dict(model.init(jax.random.key(seed), jnp.zeros((1, side, side, 3), jnp.uint8), 1))
 
 
+def fresh_variables(config: configs.ModelConfig, seed: int = 0) -> Variables:
+    """Untrained ones."""
+    return _jitted_initial_variables(SRSTS(config), seed)
+
+
+_jitted_initial_variables = jax.jit(initial_variables, static_argnums=0)
+
+
 def variable_shapes(config: configs.ModelConfig) -> Variables:
-    return jax.eval_shape(lambda: initial_variables(SRSTS(config)))
+    return _jitted_initial_variables.eval_shape(SRSTS(config), 0)

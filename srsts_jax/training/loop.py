@@ -1,8 +1,6 @@
-"""The training loop."""
+"""The training loop, for one device or many hosts."""
 
-import signal
-import threading
-import time
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -12,179 +10,177 @@ from typing import Any
 
 import jax
 import numpy as np
-from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from srsts_jax.config.training import TrainConfig
 from srsts_jax.data.examples import Examples
 from srsts_jax.data.feeders import batches
-from srsts_jax.data.records import Record
+from srsts_jax.data.photos import Photos
 from srsts_jax.errors import InputError
-from srsts_jax.evaluation.evaluate import predict
-from srsts_jax.evaluation.protocols import Protocol
-from srsts_jax.evaluation.scoring import Score, image_names, score
-from srsts_jax.inference.spotter import Spotter
+from srsts_jax.training import hosts
+from srsts_jax.training.clock import Clock
+from srsts_jax.training.interruptions import interruptions
+from srsts_jax.training.logs import Metrics
 from srsts_jax.training.objective import Batch, Terms
-from srsts_jax.training.start import starting_variables
+from srsts_jax.training.start import starting_variables, with_characters_of
 from srsts_jax.training.step import State, initial_state, make_step
-from srsts_jax.training.workdir import Workdir, weights_of
-from srsts_jax.weights.file import Weights, save_weights
+from srsts_jax.training.validation import validate
+from srsts_jax.training.workdir import Workdir, state_shapes, weights_of
+from srsts_jax.weights.file import save_weights
 
 # Called after each step with its number, the run's progress from 0 to 1, and any new metrics.
-Report = Callable[[int, float, dict[str, float]], None]
+Report = Callable[[int, float, Metrics], None]
 
 
-def train(config: TrainConfig, path: Path, report: Report = lambda *_: None) -> Path | None:
+def train(
+    config: TrainConfig, path: str | os.PathLike[str], report: Report = lambda *_: None
+) -> Path | None:
     """Trains, or resumes, in a work folder. Gives the weights file, or None if interrupted.
 
-    Ctrl-C and SIGTERM finish the step and save a checkpoint.
+    Ctrl-C and SIGTERM finish the step and save a checkpoint. On several hosts, each calls it.
     """
-    examples = Examples(config)
-    for records in examples.photos.validation:
-        image_names(records)  # refuses clashing names now, not at the first validation
-    replicated, split = _shardings(config.data.batch_size)
-    step_once = jax.jit(make_step(config), donate_argnums=0, out_shardings=replicated)
-    with Workdir(path, config) as workdir:
-        state, seconds = _resume_or_start(config, workdir, replicated)
-        step = int(state["step"])
-        workdir.begin(finished=_progress(config, step, seconds) >= 1)
-        window: list[Terms] = []
-        clock = _Clock(seconds)
-        with (
-            closing(batches(examples, step)) as feed,
-            ThreadPoolExecutor(1) as loader,
-            _interruptions() as interrupted,
-        ):
-
-            def load() -> Batch:
-                return jax.device_put(next(feed), split)
-
-            upcoming = loader.submit(load)
-            while (progress := _progress(config, step, clock.seconds)) < 1:
-                if interrupted.is_set():
-                    break
-                with clock.waiting():
-                    batch, upcoming = upcoming.result(), loader.submit(load)
-                state, terms = step_once(state, batch, np.float32(progress))
-                clock.tick()
-                step += 1
-                window.append(terms)
-
-                progress = _progress(config, step, clock.seconds)
-                due = partial(_due, step, progress >= 1)
-                metrics: dict[str, float] = {}
-                if due(config.log_every) or due(config.checkpoint_every):
-                    metrics |= _summary(window, step) | clock.rates(len(window))
-                    window = []
-                if due(config.validate_every) and any(examples.photos.validation):
-                    metrics |= _validation(weights_of(config, state), examples.photos.validation)
-                if metrics:
-                    workdir.log(step, metrics)
-                if due(config.checkpoint_every):
-                    workdir.save(step, state, clock.seconds)
-                report(step, min(progress, 1), metrics)
-        if progress < 1:
-            workdir.save(step, state, clock.seconds)
+    photos = Photos(config.data)
+    config = with_characters_of(photos, config)
+    examples, layout = Examples(config, photos), hosts.Layout(config)
+    with Workdir(path, config) as workdir, interruptions() as interrupted:
+        run = _Run(config, workdir, layout, report, interrupted.is_set, photos)
+        if run.progress < 1:
+            with _loaded_ahead(examples, run.step, layout) as next_batch:
+                run.go(next_batch)
+        if run.progress < 1:
             return None
-        save_weights(weights_of(config, state), workdir.weights)
+        weights = weights_of(config, run.state)
+        if hosts.is_leader():
+            save_weights(weights, workdir.weights)
         return workdir.weights
 
 
-def _shardings(batch_size: int) -> tuple[NamedSharding, NamedSharding]:
-    """For the state, and for a batch."""
-    devices = jax.devices()
-    if batch_size % len(devices):
-        raise InputError(f"data.batch_size must be a multiple of the {len(devices)} devices")
-    mesh = Mesh(np.array(devices), ("data",))
-    return NamedSharding(mesh, PartitionSpec()), NamedSharding(mesh, PartitionSpec("data"))
+def jitted_step(config: TrainConfig, layout: hosts.Layout) -> Any:
+    state = layout.of_state(state_shapes(config))
+    return jax.jit(
+        make_step(config),
+        in_shardings=(state, layout.split, layout.replicated),
+        out_shardings=(state, layout.replicated),
+        donate_argnums=0,
+    )
 
 
-def _resume_or_start(
-    config: TrainConfig, workdir: Workdir, sharding: NamedSharding
-) -> tuple[State, float]:
-    if workdir.steps:
-        workdir.check_resumable()
-        return workdir.restore(workdir.steps[-1], sharding)
-    start = jax.jit(partial(initial_state, config), out_shardings=sharding)
-    return start(starting_variables(config)), 0.0
+class _Run:
+    def __init__(
+        self,
+        config: TrainConfig,
+        workdir: Workdir,
+        layout: hosts.Layout,
+        report: Report,
+        interrupted: Callable[[], bool],
+        photos: Photos,
+    ) -> None:
+        self._config, self._workdir, self._layout = config, workdir, layout
+        self._report, self._interrupted, self._held_out = report, interrupted, photos.validation
+        self.state, self._seconds = self._resume_or_start()
+        self.step = int(self.state["step"])
+        self._clock, self._window = Clock(self._seconds), list[Terms]()
+        self._sound = True  # whether the latest step that was looked at had a finite loss
+        workdir.begin(self.step, finished=self.progress >= 1)
 
+    @property
+    def progress(self) -> float:
+        minutes = self._config.minutes
+        return max(self.step / self._config.steps, self._seconds / 60 / minutes if minutes else 0)
 
-def _progress(config: TrainConfig, step: int, seconds: float) -> float:
-    return max(step / config.steps, seconds / 60 / config.minutes if config.minutes else 0)
+    def go(self, next_batch: Callable[[], Batch]) -> None:
+        """Until the run is finished or interrupted."""
+        config, clock = self._config, self._clock
+        step_once = jitted_step(config, self._layout)
+        agreed = hosts.Agreement(self._layout, self._seconds)
+        if self.step == 0 and config.init is not None and config.validate_every:
+            self._record({}, validating=True)
+        stop = agreed(self._interrupted(), clock.seconds)[0]
+        while self.progress < 1 and not stop:
+            try:
+                with clock.waiting():
+                    batch = next_batch()
+            except Exception:
+                if jax.process_count() == 1:  # saving takes every host
+                    self._save()
+                raise
+            self.state, terms = step_once(self.state, batch, np.float32(self.progress))
+            jax.block_until_ready(self._window[-1:])  # stay just one step ahead of the devices
+            clock.tick()
+            self.step += 1
+            self._window.append(terms)
+            stop, self._seconds = agreed(self._interrupted(), clock.seconds)
+
+            due = partial(_due, self.step, self.progress >= 1)
+            validating = due(config.validate_every) and bool(self._held_out)
+            saving = due(config.checkpoint_every) or validating
+            self._record(self._summary() if saving or due(config.log_every) else {}, validating)
+            if saving:
+                self._save()
+        self._save()
+
+    def _resume_or_start(self) -> tuple[State, float]:
+        shapes, checkpoints = state_shapes(self._config), self._workdir.checkpoints
+        shardings = self._layout.of_state(shapes)
+        if checkpoints.steps:
+            self._workdir.check_resumable()
+            return checkpoints.restore(checkpoints.steps[-1], shapes, shardings)
+        start = jax.jit(partial(initial_state, self._config), out_shardings=shardings)
+        return start(jax.device_get(starting_variables(self._config))), 0.0
+
+    def _record(self, metrics: Metrics, validating: bool) -> None:
+        pictures: dict[str, Any] = {}
+        if validating and self._held_out:
+            # The last validation is not given up, since no later run would make up for it.
+            abandoned = self._interrupted if self.progress < 1 else lambda: False
+            with self._clock.aside():
+                weights = weights_of(self._config, self.state)
+                scores, pictures = validate(weights, self._held_out, abandoned)
+            metrics = metrics | scores
+        self._workdir.log(self.step, metrics, pictures)
+        self._report(self.step, min(self.progress, 1), metrics)
+
+    def _summary(self) -> Metrics:
+        """Counts are totals over the steps since the last summary, and the rest are means."""
+        steps, self._window = jax.device_get(self._window), []
+        columns = {name: np.array([terms[name] for terms in steps]) for name in steps[0]}
+        finite = ~columns["skipped"]
+        self._sound = bool(finite[-1])
+        if not finite.any():
+            raise InputError(
+                f"the loss is not finite at step {self.step}: lower optimizer.learning_rate"
+            )
+        return {
+            name: (values[finite].mean() if values.dtype.kind == "f" else values.sum()).item()
+            for name, values in columns.items()
+        } | self._clock.rates(self._config.data.batch_size)
+
+    def _save(self) -> None:
+        """Weights that have just given a non-finite loss may be past saving, so they must not
+        push out a good checkpoint.
+        """
+        if not self._window[-1]["skipped"] if self._window else self._sound:
+            self._workdir.save(self.step, self.state, self._seconds)
 
 
 def _due(step: int, last: bool, every: int) -> bool:
     return every > 0 and (last or step % every == 0)
 
 
-def _summary(window: list[Terms], step: int) -> dict[str, float]:
-    """Counts are totals over the steps since the last summary, and the rest are means."""
-    steps = jax.device_get(window)
-    if all(terms["skipped"] for terms in steps):
-        raise InputError(f"the loss is not finite at step {step}: lower optimizer.learning_rate")
-    columns = {name: np.array([terms[name] for terms in steps]) for name in steps[0]}
-    return {
-        name: (
-            values[~columns["skipped"]].mean() if values.dtype.kind == "f" else values.sum()
-        ).item()
-        for name, values in columns.items()
-    }
-
-
-def _validation(weights: Weights, sources: list[list[Record]]) -> dict[str, float]:
-    """The end-to-end score over the held-out photos of all the sources."""
-    spotter = Spotter(weights)
-    outcomes = [
-        one for records in sources for one in score(records, predict(spotter, records)).outcomes
-    ]
-    total = Score(Protocol.END_TO_END, outcomes)
-    return {f"validation_{name}": getattr(total, name) for name in ("precision", "recall", "f")}
-
-
-class _Clock:
-    """Time spent training. It starts after the first step, which is mostly compilation."""
-
-    def __init__(self, seconds: float) -> None:
-        self.seconds = self._seconds_at_rates = seconds
-        self._last: float | None = None
-        self._waited = 0.0
-
-    def tick(self) -> None:
-        now = time.monotonic()
-        self.seconds += now - (self._last or now)
-        self._last = now
-
-    @contextmanager
-    def waiting(self) -> Iterator[None]:
-        start = time.monotonic()
-        yield
-        self._waited += time.monotonic() - start
-
-    def rates(self, steps: int) -> dict[str, float]:
-        rates = {
-            "seconds_a_step": (self.seconds - self._seconds_at_rates) / steps,
-            "input_wait_a_step": self._waited / steps,
-        }
-        self._seconds_at_rates, self._waited = self.seconds, 0.0
-        return rates
-
-
 @contextmanager
-def _interruptions() -> Iterator[threading.Event]:
-    """An event that the first Ctrl-C or SIGTERM sets; a second one acts as usual."""
-    event = threading.Event()
-    previous: dict[signal.Signals, Any] = {}
+def _loaded_ahead(
+    examples: Examples, step: int, layout: hosts.Layout
+) -> Iterator[Callable[[], Batch]]:
+    """Gives each batch in turn, while another thread puts the next on the devices."""
+    with closing(batches(examples, step, layout.rows)) as feed, ThreadPoolExecutor(1) as loader:
 
-    def restore() -> None:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
+        def load() -> Batch:
+            return layout.batch(next(feed))
 
-    def handle(*_: Any) -> None:
-        event.set()
-        restore()
+        upcoming = loader.submit(load)
 
-    if threading.current_thread() is threading.main_thread():
-        previous |= {name: signal.signal(name, handle) for name in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield event
-    finally:
-        restore()
+        def next_batch() -> Batch:
+            nonlocal upcoming
+            batch, upcoming = upcoming.result(), loader.submit(load)
+            return batch
+
+        yield next_batch

@@ -7,8 +7,8 @@ import optax
 from srsts_jax import geometry
 from srsts_jax.alphabet import Alphabet
 from srsts_jax.config.training import LossConfig
-from srsts_jax.data.labels import Masked
-from srsts_jax.model import losses
+from srsts_jax.data.labels import IGNORED, Masked
+from srsts_jax.model import batch_axis, losses
 from srsts_jax.model.boundaries import mask_logits
 from srsts_jax.model.heads import Anchors, Courses, MaskShapes, RibbonShapes
 from srsts_jax.model.layers import Array
@@ -29,6 +29,7 @@ _SHOWN_TURNED = (0.4, 0.015)  # if the sampler runs against the word, and if it 
 def objective(model: SRSTS, batch: Batch, config: LossConfig, key: Array) -> tuple[Array, Terms]:
     """The loss, and metrics that include each of its terms. `model` is bound to its variables."""
     anchor_logits, encoded = model.encode(batch["image"], train=True)
+    batch = _with_points_placed(batch, anchor_logits, model.config.anchor_strides)
     courses, shapes = model.locate(encoded, Anchors(batch["anchors"], batch["levels"]))
     anchor_loss = losses.anchor_dice if config.anchor_loss == "dice" else losses.anchor_focal
     labels = [batch[f"anchor_map_{level}"] for level in range(len(anchor_logits))]
@@ -43,8 +44,28 @@ def objective(model: SRSTS, batch: Batch, config: LossConfig, key: Array) -> tup
         for name in sorted(set().union(*parts))
     }
     loss = jnp.asarray(sum(getattr(config, name) * term for name, term in terms.items()))
-    masked = {f"masked_{why.name.lower()}": batch["masked"][:, why].sum() for why in Masked}
+    masked = {
+        f"masked_{why.name.lower()}": batch_axis.total(batch["masked"][:, why]) for why in Masked
+    }
     return loss, {"loss": loss, **jax.tree.map(jnp.asarray, terms), **masked}
+
+
+def _with_points_placed(batch: Batch, logits: tuple[Array, ...], strides: tuple[int, ...]) -> Batch:
+    """A word that is only a point has no height to choose its level by, so it goes to the level
+    that believes in it most, and its cell there becomes positive.
+    """
+    rows, columns = (
+        [(batch["anchors"][..., axis] // stride).astype(jnp.int32) for stride in strides]
+        for axis in (1, 0)
+    )
+    at = jax.vmap(lambda level, row, column: level[row, column])
+    likeliest = jnp.stack([*map(at, logits, rows, columns)]).argmax(0)
+    placed = {"levels": jnp.where(batch["pointed"], likeliest, batch["levels"])}
+    mark = jax.vmap(lambda labels, row, column, label: labels.at[row, column].max(label))
+    for level, cells in enumerate(zip(rows, columns, strict=True)):
+        name, chosen = f"anchor_map_{level}", batch["pointed"] & (likeliest == level)
+        placed[name] = mark(batch[name], *cells, jnp.where(chosen, 1, IGNORED).astype(jnp.int16))
+    return batch | placed
 
 
 def _robust(misfit: Array) -> Array:
@@ -78,7 +99,9 @@ def _boundary_terms(shapes: MaskShapes | RibbonShapes, encoded: Encoded, batch: 
         )
         terms = {
             "box": losses.box_iou(shapes.boxes, boxes),
-            "mask": losses.dice(jax.nn.sigmoid(logits), masks.astype(jnp.float32), (-1, -2)),
+            "mask": losses.dice(
+                jax.nn.sigmoid(logits), masks.astype(jnp.float32), lambda x: x.sum((-1, -2))
+            ),
         }
     else:
         misfit = losses.either_way(shapes.ribbons, batch["ribbons"])
@@ -96,19 +119,26 @@ def _reader_terms(
     read, texts = batch["read"], batch["texts"]
     slots = read.shape[1]
     ribbons, truth = courses.ribbons[:, :slots], batch["ribbons"][:, :slots]
-    turn_key, guide_key = jax.random.split(key)
+    own = geometry.resampled(jax.lax.stop_gradient(ribbons), geometry.STATIONS)
+    truth = jnp.where(batch["pointed"][:, :slots, None, None, None], own, truth)
+    # A key for each example, so that the draws do not depend on how the batch is split.
+    turn_keys, noise_keys, strength_keys = jax.vmap(
+        lambda row: jax.random.split(jax.random.fold_in(key, row), 3), out_axes=1
+    )(batch_axis.rows(len(read)))
     against = jnp.zeros_like(read)
     if courses.guesses is not None:  # such a sampler does not say which end is the start
         against = losses.misfit(ribbons, geometry.turned(truth)) < losses.misfit(ribbons, truth)
         ribbons = _turned_where(against, ribbons)
     if guided:
-        ribbons = _guided(ribbons, truth, guide_key)
+        ribbons = _guided(ribbons, truth, noise_keys, strength_keys)
     turned = jnp.zeros_like(read)
     if model.reader.tells_direction:
-        turned = jax.random.bernoulli(turn_key, jnp.where(against, *_SHOWN_TURNED))
+        turned = jax.vmap(jax.random.bernoulli)(turn_keys, jnp.where(against, *_SHOWN_TURNED))
     ribbons = geometry.resampled(_turned_where(turned, ribbons), model.config.points)
 
-    reading = model.read(encoded, ribbons, batch["levels"][:, :slots], train=True)
+    reading = model.read(encoded, ribbons, batch["levels"][:, :slots], True, texts)
+    if reading.spelled:
+        return {"spelling": mean_over(losses.spelling(reading.logits, texts), read)}
     lenient = losses.punctuation_as_blank(
         reading.logits, Alphabet(model.config.alphabet).punctuation
     )
@@ -124,7 +154,7 @@ def _turned_where(condition: Array, ribbons: Array) -> Array:
     return jnp.where(condition[..., None, None, None], geometry.turned(ribbons), ribbons)
 
 
-def _guided(ribbons: Array, truth: Array, key: Array) -> Array:
+def _guided(ribbons: Array, truth: Array, noise_keys: Array, strength_keys: Array) -> Array:
     """The sampler's ribbons where they lie on their words and the true ones elsewhere, shaken.
 
     The sampler fits training photos better than new ones, and the reader must bear the gap.
@@ -134,11 +164,10 @@ def _guided(ribbons: Array, truth: Array, key: Array) -> Array:
     ribbons = jnp.where(
         on_word[..., None, None, None], ribbons, geometry.resampled(truth, stations)
     )
-    noise_key, strength_key = jax.random.split(key)
-    strength = jax.random.uniform(strength_key, on_word.shape) * 0.13 * geometry.height(truth)
-    noise = (
-        jax.random.normal(noise_key, (*on_word.shape, 3, 2, 2)) * strength[..., None, None, None]
-    )
+    slots = on_word.shape[1]
+    strength = jax.vmap(lambda key: jax.random.uniform(key, (slots,)))(strength_keys)
+    noise = jax.vmap(lambda key: jax.random.normal(key, (slots, 3, 2, 2)))(noise_keys)
+    noise *= (0.13 * strength * geometry.height(truth))[..., None, None, None]
     noise = geometry.resampled(noise, stations)
     tangent = tangents(jax.lax.stop_gradient(ribbons))[..., None, :]
     return ribbons + noise[..., :1] * tangent + noise[..., 1:] * downwards(tangent)

@@ -1,39 +1,69 @@
-"""The variables that a new run starts from."""
+"""What a run starts from: its settings, completed from the starting weights and the data, and its
+variables.
+"""
 
-from functools import partial
+from collections.abc import Iterable
+from pathlib import Path
 
-import jax
-from flax.traverse_util import flatten_dict
+from msgspec.structs import replace
 
-from srsts_jax.config.files import differences
+from srsts_jax.alphabet import Alphabet
+from srsts_jax.config.files import Override, differences, load_config
 from srsts_jax.config.training import TrainConfig
+from srsts_jax.data.photos import Photos
+from srsts_jax.data.records import UNKNOWN
 from srsts_jax.errors import InputError
-from srsts_jax.model.srsts import SRSTS, Variables, initial_variables, variable_shapes
-from srsts_jax.weights.file import load_weights
+from srsts_jax.model.srsts import Variables, fresh_variables, variable_shapes
+from srsts_jax.places import place
+from srsts_jax.weights import surgery
+from srsts_jax.weights.file import Weights, load_weights
 from srsts_jax.weights.torch_names import with_imagenet
+
+
+def run_config(name: str | Path, overrides: Iterable[Override] = ()) -> TrainConfig:
+    """As `load_config`; but what it leaves unsaid of the model and decoding comes from `init`."""
+    overrides = list(overrides)
+    config = load_config(name, overrides)
+    if config.init is None or not (config.init == "shipped" or place(config.init).is_file()):
+        return config
+    weights = _initial_weights(config.init)
+    return load_config(name, overrides, TrainConfig(weights.model, weights.decoding))
+
+
+def with_characters_of(photos: Photos, config: TrainConfig) -> TrainConfig:
+    """With `extend_alphabet`, the config with every character of the training texts."""
+    if not config.extend_alphabet:
+        return config
+    words = (word for records in photos.training for record in records for word in record.words)
+    seen = {character for word in words if word.readable for character in word.text}
+    alphabet = Alphabet(config.model.alphabet).extended(seen - {UNKNOWN})
+    return replace(config, model=replace(config.model, alphabet=alphabet.characters))
 
 
 def starting_variables(config: TrainConfig) -> Variables:
     if config.init is None:
-        variables = jax.jit(partial(initial_variables, SRSTS(config.model)))(config.seed)
+        variables = fresh_variables(config.model, config.seed)
         if config.imagenet is None:
             return variables
         return with_imagenet(variables, config.model, config.imagenet)
 
-    weights = load_weights(None if config.init == "shipped" else config.init)
-    # K may differ, if no tensor's shape depends on it.
-    if changed := [name for name in differences(weights.model, config.model) if name != "points"]:
-        raise InputError(
-            f"{config.init} does not fit the config: it has another {', '.join(changed)}"
-        )
-    wanted, given = (
-        {path: leaf.shape for path, leaf in flatten_dict(tree, sep="/").items()}
-        for tree in (variable_shapes(config.model), weights.variables)
-    )
-    for path in wanted | given:
-        if wanted.get(path) != given.get(path):
-            raise InputError(
-                f"{config.init} does not fit the config: "
-                f"{path} is {given.get(path, 'absent')} there and {wanted.get(path, 'absent')} here"
-            )
-    return weights.variables
+    weights, model = _initial_weights(config.init), config.model
+    changed = set(differences(weights.model, model))
+    if config.extend_alphabet:
+        weights = surgery.with_alphabet(weights, model.alphabet)
+        changed -= {"alphabet"}
+    if "points" in changed:
+        weights = surgery.with_points(weights, model.points)
+    renewed = {pattern.partition("/")[0] for pattern in config.keep_fresh}
+    excused = {"points", *renewed, *["alphabet"] * ("reader" in renewed)}
+    try:
+        if changed - excused:
+            raise InputError(f"it has another {', '.join(sorted(changed - excused))}")
+        target = fresh_variables(model, config.seed) if renewed else variable_shapes(model)
+        return surgery.graft(target, weights.variables, keep_fresh=config.keep_fresh)
+    except InputError as error:
+        raise InputError(f"{config.init} does not fit the config: {error}") from None
+
+
+def _initial_weights(init: str) -> Weights:
+    return load_weights(None if init == "shipped" else init)

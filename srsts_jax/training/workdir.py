@@ -1,116 +1,135 @@
-"""A work folder: the resolved config, Orbax checkpoints, the metrics and the final weights."""
+"""A work folder: the resolved config, checkpoints, logs and the final weights."""
 
-import json
+import os
+from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
-from types import TracebackType
-from typing import Any, cast
+from typing import Any
 
 import jax
 import msgspec
-from orbax.checkpoint import v1 as ocp
+import numpy as np
+from PIL import Image
 
 from srsts_jax.config.files import differences, load_config, save_config
 from srsts_jax.config.training import TrainConfig
 from srsts_jax.errors import InputError
 from srsts_jax.model.srsts import variable_shapes
+from srsts_jax.places import place
+from srsts_jax.training import hosts
+from srsts_jax.training.checkpoints import Checkpoints
+from srsts_jax.training.lock import sole_trainer
+from srsts_jax.training.logs import Logs, Metrics, read_metrics
 from srsts_jax.training.step import State, initial_state
 from srsts_jax.weights.file import Weights
 
-FORMAT_VERSION = 1
-
 
 def weights_of(config: TrainConfig, state: State) -> Weights:
+    """The averaged ones, if the run keeps an average."""
     notes = {"steps": int(state["step"]), "config": msgspec.to_builtins(config)}
-    return Weights(config.model, config.decoding, jax.device_get(state["variables"]), notes)
+    variables = jax.device_get(state.get("average", state["variables"]))
+    return Weights(config.model, config.decoding, variables, notes)
 
 
-class Workdir:
+def state_shapes(config: TrainConfig) -> State:
+    return jax.eval_shape(partial(initial_state, config), variable_shapes(config.model))
+
+
+class Workdir(ExitStack):
     """A context manager; leaving it waits for the last checkpoint to be written.
 
-    Given a config, it is opened for training with that config. Otherwise it is only read.
+    Given a config, it is opened for training with that config, by every host. Otherwise it is
+    only read.
     """
 
-    def __init__(self, path: Path, config: TrainConfig | None = None) -> None:
-        self.path = path.absolute()
+    def __init__(self, path: str | os.PathLike[str], config: TrainConfig | None = None) -> None:
+        super().__init__()
+        self.path = place(path).absolute()
         self.weights = self.path / "weights.safetensors"
         self._config = self.path / "config.yaml"
         self._metrics = self.path / "metrics.jsonl"
         self._training = config is not None
+        self._logs: Logs | None = None
         if config is None and not self._config.is_file():
             raise InputError(f"{path}: not a work folder")
-        for file in (self.weights, self._config, self._metrics):
-            if config and file.exists() and not (self.path / "checkpoints").is_dir():
-                raise InputError(f"{file} would be overwritten: use a new folder")
         self.config = config or load_config(self._config)
+        self.scores: dict[int, float] = {}  # the validation F, by step
 
     def __enter__(self) -> "Workdir":
-        (self.path / "checkpoints").mkdir(parents=True, exist_ok=True)
-        keep = ocp.training.preservation_policies.LatestN(self.config.keep_checkpoints)
-        self._checkpointer = ocp.training.Checkpointer(
-            self.path / "checkpoints",
-            preservation_policy=cast(Any, keep),
-            cleanup_tmp_directories=self._training,
-        )
+        with ExitStack() as opened:
+            if self._training:
+                self._claim(opened)
+            self.scores = {
+                int(line["step"]): line["validation_f"]
+                for line in read_metrics(self._metrics)
+                if "validation_f" in line
+            }
+            self.checkpoints = Checkpoints(
+                self.path / "checkpoints", self.config.keep_checkpoints, self.best, self._training
+            )
+            opened.callback(self.checkpoints.close)
+            self.push(opened.pop_all())
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
-    ) -> None:
-        self._checkpointer.close()
+    def _claim(self, opened: ExitStack) -> None:
+        """The leader looks the folder over and locks it; if it refuses, so do the others."""
+        refused = np.ones(1, bool)
+        try:
+            if hosts.is_leader():
+                ours = any((self.path / name).exists() for name in ("checkpoints", "tensorboard"))
+                for file in (self.weights, self._config, self._metrics):
+                    if file.exists() and not ours:
+                        raise InputError(f"{file} would be overwritten: use a new folder")
+                (self.path / "checkpoints").mkdir(parents=True, exist_ok=True)
+                opened.enter_context(sole_trainer(self.path))
+            refused[:] = False
+        finally:
+            refused = hosts.gathered(refused)
+        if refused.any():
+            raise InputError(f"{self.path}: host 0 could not use this folder, and says why")
 
-    @property
-    def steps(self) -> list[int]:
-        """Those that have a checkpoint, in order."""
-        return sorted(checkpoint.step for checkpoint in self._checkpointer.checkpoints)
+    def best(self, steps: list[int]) -> int | None:
+        """Of these steps, the latest with the highest validation score."""
+        scored = [(self.scores[step], step) for step in steps if step in self.scores]
+        return max(scored)[1] if scored else None
 
     def check_resumable(self) -> None:
         stored, config = load_config(self._config), self.config
         changed = [f"model.{name}" for name in differences(stored.model, config.model)]
         changed += ["optimizer.name"] * (stored.optimizer.name != config.optimizer.name)
+        changed += ["average"] * ((stored.average is None) != (config.average is None))
         changed += ["init"] * (stored.init != config.init)
         if changed:
             raise InputError(
                 f"{self.path} holds a run with another {', '.join(changed)}: use a new folder"
             )
 
-    def begin(self, finished: bool) -> None:
-        """Records the config, and forgets metrics of steps that no checkpoint kept."""
-        config, latest = self.config, max(self.steps, default=0)
-        if finished and (changed := differences(load_config(self._config), config)):
+    def begin(self, step: int, finished: bool) -> None:
+        """Records the config, and forgets the logs of steps that no checkpoint kept."""
+        if finished and (changed := differences(load_config(self._config), self.config)):
             raise InputError(
                 f"{self.path} holds a finished run with other {', '.join(changed)}: "
                 "use a new folder, or ask for more steps"
             )
-        save_config(config, self._config)
-        if self._metrics.exists():
-            lines = self._metrics.read_text().split("\n")[:-1]  # the last is empty, or cut short
-            kept = [line for line in lines if json.loads(line)["step"] <= latest]
-            self._metrics.write_text("".join(line + "\n" for line in kept))
+        self.scores = {one: score for one, score in self.scores.items() if step and one <= step}
+        hosts.gathered(np.zeros(1))  # every host has now read what the leader is about to replace
+        if hosts.is_leader():
+            self._logs = Logs(self._metrics, self.path / "tensorboard", step)
+            self.callback(self._logs.flush)
+            save_config(self.config, self._config)
 
-    def log(self, step: int, metrics: dict[str, float]) -> None:
-        with self._metrics.open("ab") as file:
-            file.write(msgspec.json.encode({"step": step, **metrics}) + b"\n")
+    def log(self, step: int, metrics: Metrics, pictures: dict[str, Image.Image]) -> None:
+        if "validation_f" in metrics:
+            self.scores[step] = metrics["validation_f"]
+        if self._logs and metrics:
+            self._logs.add(step, metrics, pictures)
 
     def save(self, step: int, state: State, seconds: float) -> None:
-        """`seconds` is the time spent training so far."""
-        if step and step not in self.steps:
-            notes: Any = {"format_version": FORMAT_VERSION, "seconds": seconds}
-            self._checkpointer.save_async(step, state, force=True, custom_metadata=notes)
-
-    def restore(self, step: int, sharding: jax.sharding.Sharding) -> tuple[State, float]:
-        """The state at a step, and the seconds spent on it."""
-        notes: Any = self._checkpointer.metadata(step).custom_metadata
-        if notes["format_version"] != FORMAT_VERSION:
-            raise InputError(f"{self.path}: its format needs a newer srsts_jax")
-        shapes = jax.eval_shape(
-            partial(initial_state, self.config), variable_shapes(self.config.model)
-        )
-        placed = jax.tree.map(
-            lambda leaf: jax.ShapeDtypeStruct(leaf.shape, leaf.dtype, sharding=sharding), shapes
-        )
-        return self._checkpointer.load(step, placed), notes["seconds"]
+        if self._logs:
+            self._logs.flush()
+        self.checkpoints.save(step, state, seconds)
 
     def load_weights(self, step: int) -> Weights:
-        state, _ = self.restore(step, jax.sharding.SingleDeviceSharding(jax.devices()[0]))
+        shapes = state_shapes(self.config)
+        here: Any = jax.sharding.SingleDeviceSharding(jax.local_devices()[0])
+        state, _ = self.checkpoints.restore(step, shapes, jax.tree.map(lambda _: here, shapes))
         return weights_of(self.config, state)

@@ -20,6 +20,7 @@ from flax.traverse_util import flatten_dict, unflatten_dict
 from srsts_jax.config.model import DecodingConfig, ModelConfig
 from srsts_jax.errors import InputError
 from srsts_jax.model.srsts import Variables
+from srsts_jax.places import local_copy, place, write_whole
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("compact.safetensors")
@@ -35,7 +36,7 @@ class Weights:
 
 
 def save_weights(
-    weights: Weights, path: Path, kernels: Literal["float32", "int8"] = "float32"
+    weights: Weights, path: str | os.PathLike[str], kernels: Literal["float32", "int8"] = "float32"
 ) -> None:
     """With `kernels="int8"` the file is a quarter of the size."""
     tensors = {}
@@ -49,15 +50,14 @@ def save_weights(
         name: msgspec.json.encode(getattr(weights, name)).decode()
         for name in ("model", "decoding", "training")
     }
+    path = place(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(safetensors.numpy.save(tensors, metadata))
-    partial.replace(path)
+    write_whole(path, safetensors.numpy.save(tensors, metadata))
 
 
 def load_weights(path: str | os.PathLike[str] | None = None) -> Weights:
     """Reads a weights file; by default, the shipped one."""
-    path = SHIPPED if path is None else Path(path)
+    path = SHIPPED if path is None else place(path)
     tensors, metadata = read_safetensors(path)
     version = metadata.get("format_version")
     if version is None:
@@ -84,7 +84,7 @@ def read_safetensors(path: Path) -> tuple[dict[str, np.ndarray], dict[str, str]]
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     try:
-        with safetensors.safe_open(path, "numpy") as file:
+        with local_copy(path) as local, safetensors.safe_open(local, "numpy") as file:
             names = file.keys()
             return {name: file.get_tensor(name) for name in names}, file.metadata() or {}
     except (OSError, safetensors.SafetensorError) as error:

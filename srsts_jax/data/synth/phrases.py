@@ -37,11 +37,13 @@ def vocabulary(path: str | None) -> list[str]:
 
 
 class Phrases:
-    def __init__(self, path: str | None) -> None:
-        self._words = vocabulary(path)
+    def __init__(self, path: str | None, words_only: bool = False) -> None:
+        self._words, self._words_only = vocabulary(path), words_only
 
     def line(self, count: int, case: Callable[[str], str], rng: Random) -> list[str]:
         """About `count` words."""
+        if self._words_only:
+            return [case(self._word(rng)) for _ in range(count)]
         if count > 1 and rng.random() < 0.03:
             return [_digits(rng, 1, 4), case(self._word(rng)), case(rng.choice(_STREETS))]
         return [self._token(case, rng) for _ in range(count)]

@@ -26,7 +26,7 @@ class Synthesizer:
     def __init__(self, config: SynthConfig) -> None:
         self._heights = config.heights
         self._fonts = Fonts(config.fonts)
-        self._phrases = Phrases(config.words)
+        self._phrases = Phrases(config.words, config.words_only)
 
     def scene(self, size: tuple[int, int], words: int, rng: Random) -> Scene:
         """A whole picture of (height, width), with about `words` words."""

@@ -1,0 +1,14 @@
+# Table 3, Base: the joint set, with only half of Total-Text (subset A).
+#
+#   srsts train --config table3_base --workdir runs/table3_base
+base: paper_totaltext
+data:
+  sources:
+    - {path: data/synthtext/gt.mat}
+    - {path: data/bezier/syntext1/train.json, weight: 0.63}
+    - {path: data/bezier/syntext2/train.json, weight: 0.37}
+    - {path: data/cocotext/cocotext.v2.json}
+    - {path: data/mlt2017/train, script: Latin}
+    - {path: data/art/train_labels.json, weight: 2}
+    - {path: data/icdar2015/train}
+    - {path: data/totaltext/train, weight: 2, part: [0, 0.5]}

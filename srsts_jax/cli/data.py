@@ -1,0 +1,107 @@
+"""`srsts check-data` and `srsts build-tfds`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from srsts_jax.cli.output import complain, drawing_paths, progress_bar
+from srsts_jax.errors import InputError
+
+if TYPE_CHECKING:
+    from srsts_jax.data.audit import Audit, Findings
+
+_SHOWN_ERRORS = 20
+
+
+def check_data(
+    path: Annotated[str, Argument(metavar="PATH", help="Whatever --data takes.")],
+    draw: Annotated[
+        Path | None, Option(metavar="DIR", help="Draw the labels of the first photos here.")
+    ] = None,
+    drawings: Annotated[int, Option(metavar="N", min=1, help="How many to draw.")] = 100,
+    listed: Annotated[int, Option("--list", metavar="N", help="Words listed for a reason.")] = 5,
+    config: Annotated[
+        str, Option(metavar="NAME|FILE", help="The config whose model the labels are for.")
+    ] = "compact",
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Count a data set, and list what training would repair or mask.
+
+    Every image is decoded. Exits with 1 if any is missing or broken.
+    """
+    from srsts_jax.config.files import load_config
+    from srsts_jax.data.audit import Audit
+    from srsts_jax.data.formats import read_records
+    from srsts_jax.data.label_drawing import draw_labels
+    from srsts_jax.data.records import Record
+    from srsts_jax.images import LABELS, ahead
+
+    settings, records = load_config(config), read_records(path)
+    audit, broken = Audit(settings, listed), 0
+    first = [record.image for record in records[:drawings]]
+    targets = drawing_paths(first, draw, LABELS) if draw else {}
+    with progress_bar() as bar:
+        loaded = ahead(Record.pixels, records)
+        for record, pixels in bar.track(loaded, len(records), description="checking"):
+            try:
+                audit.add(record, pixels.result().shape)
+            except InputError as error:
+                audit.add(record, None)
+                if (broken := broken + 1) <= _SHOWN_ERRORS:
+                    complain(error)
+                continue
+            if target := targets.pop(record.image, None):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                draw_labels(record, pixels.result(), settings).save(target, quality=92)
+    summary = _summary(audit, broken)
+    print(json.dumps(summary) if as_json else _table(summary))
+    if draw and len(records) > drawings:
+        print(f"drew the first {drawings} photos; --drawings asks for more", file=sys.stderr)
+    raise typer.Exit(int(broken > 0))
+
+
+def _summary(audit: "Audit", broken: int) -> dict[str, Any]:
+    def listed(findings: "Findings") -> list[dict[str, Any]]:
+        return [
+            {"reason": reason, "count": count, "first": findings.places[reason]}
+            for reason, count in findings.counts.most_common()
+        ]
+
+    return audit.counts | {
+        "unusable_images": broken,
+        "characters": audit.characters.total(),
+        "character_counts": dict(sorted(audit.characters.items())),
+        "outside_alphabet": audit.unknown_characters,
+        "repaired": listed(audit.repaired),
+        "masked": listed(audit.masked),
+    }
+
+
+def _table(summary: dict[str, Any]) -> str:
+    counts = {name: count for name, count in summary.items() if isinstance(count, int)}
+    lines = [f"{count:8}  {name.replace('_', ' ')}" for name, count in counts.items()]
+    lines.append(f"\ncharacters used: {''.join(summary['character_counts'])!r}")
+    if unknown := summary["outside_alphabet"]:
+        lines.append(f"outside the alphabet, until `finetune` adds them: {unknown!r}")
+    for heading in ("repaired", "masked"):
+        lines += [f"\n{heading}:" + " nothing" * (not summary[heading])]
+        for finding in summary[heading]:
+            lines.append(f"{finding['count']:8}  {finding['reason']}")
+            lines += [f"            {place}" for place in finding["first"]]
+    return "\n".join(lines)
+
+
+def build_tfds(
+    name: Annotated[
+        str, Argument(metavar="NAME", help="total_text, icdar2015, mlt2019, or one of your own.")
+    ],
+    source: Annotated[str, Argument(metavar="PATH", help="Its local files.")],
+) -> None:
+    """Pack a data set for TFDS, in $TFDS_DATA_DIR. NAME then serves as --data."""
+    from srsts_jax.data.builders import build
+
+    print(build(name, source))
