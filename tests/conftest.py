@@ -10,7 +10,8 @@ from helpers import box, sign
 @pytest.fixture(scope="session", autouse=True)
 def compile_once(tmp_path_factory):
     """A cache of compiled programs, which the processes that tests start share."""
-    folder = str(tmp_path_factory.mktemp("compiled"))
+    own = tmp_path_factory.getbasetemp()
+    folder = str((own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "compiled")
     os.environ["JAX_COMPILATION_CACHE_DIR"] = folder
     jax.config.update("jax_compilation_cache_dir", folder)
 

@@ -5,7 +5,29 @@ from PIL import Image, ImageDraw, ImageFont
 from typer.testing import CliRunner
 
 from srsts_jax.cli.main import app
+from srsts_jax.data.examples import Examples
 from srsts_jax.data.records import Annotation, Record
+
+NARROW_PAPER = {
+    "model": {
+        "points": 12,
+        "backbone": {"blocks": [1, 1, 1, 1], "width": 8},
+        "neck": {"width": 32, "passes": 1, "branch": 16},
+        "anchors": {"width": 16, "height_splits": [27]},
+        "sampler": {"widths": [32]},
+        "boundary": {"width": 16},
+        "reader": {"widths": [32, 32]},
+    },
+    "decoding": {"size": [128, 128]},
+    "data": {
+        "layout": {"scale": [1, 1], "degrees": 0, "blur": 0, "jitter": 0},
+        **{"size": [128, 128], "batch_size": 4, "synthetic": 0, "validation": 0, "workers": 1},
+    },
+    "labels": {"anchors": 12, "read": 12},
+    "optimizer": {"name": "muon", "learning_rate": 1e-2, "warmup": 0.05, "clip": 20},
+    "imagenet": None,
+    "steps": 300,
+}
 
 
 def box(left, top, right, bottom):
@@ -37,3 +59,12 @@ def srsts_json(*arguments):
     result = srsts(*arguments, "--json")
     assert result.exit_code == 0, result.exception
     return json.loads(result.stdout)
+
+
+def metrics(workdir):
+    return [json.loads(line) for line in (workdir / "metrics.jsonl").read_text().splitlines()]
+
+
+def first_batch(config):
+    examples = [*map(Examples(config), range(config.data.batch_size))]
+    return {name: np.stack([one[name] for one in examples]) for name in examples[0]}

@@ -10,11 +10,18 @@ from srsts_jax.training.step import initial_state, make_step
 
 
 @pytest.mark.parametrize("name", config_names())
-def test_every_named_config_makes_a_step(name, tmp_path):
+def test_every_named_config_is_saved_as_it_is(name, tmp_path):
     config = load_config(name)
     save_config(config, tmp_path / "saved.yaml")
     assert load_config(tmp_path / "saved.yaml") == config
 
+
+NETWORKS = {load_config(name).model: name for name in config_names()}
+
+
+@pytest.mark.parametrize("name", NETWORKS.values())
+def test_every_named_network_makes_a_step(name):
+    config = load_config(name)
     synthetic = {"data": {"sources": [], "synth": {"fonts": None, "words": None}}}
     config = overridden(config, [synthetic], name)
     batch = {key: array[None] for key, array in Examples(config)(0).items()}

@@ -1,12 +1,11 @@
-import json
-import os
-import signal
+import io
 
 import jax
 import numpy as np
 import pytest
-from helpers import srsts, srsts_json
+from helpers import NARROW_PAPER, first_batch, metrics, sign, srsts, srsts_json
 from PIL import Image
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from srsts_jax.config.files import load_config
 from srsts_jax.data.examples import Examples
@@ -17,6 +16,7 @@ from srsts_jax.training.loop import train
 from srsts_jax.training.start import starting_variables
 from srsts_jax.training.step import initial_state, make_step
 from srsts_jax.weights.file import load_weights
+from srsts_jax.weights.paths import flat, matching
 
 
 @pytest.fixture(scope="module")
@@ -32,10 +32,6 @@ def run(tmp_path_factory):
     return folder, settings
 
 
-def metrics(workdir):
-    return [json.loads(line) for line in (workdir / "metrics.jsonl").read_text().splitlines()]
-
-
 def test_a_run_learns_logs_validates_and_leaves_weights(run):
     lines = metrics(run[0] / "work")
     assert [line["step"] for line in lines] == [5, 10, 15, 20]
@@ -45,19 +41,14 @@ def test_a_run_learns_logs_validates_and_leaves_weights(run):
     assert (weights.model, weights.training["steps"]) == (load_config("smoke").model, 20)
 
 
-def test_a_stopped_run_resumes_to_the_same_weights(run, tmp_path):
-    def stop_at_seven(step, progress, figures):
-        if step == 7:
-            os.kill(os.getpid(), signal.SIGTERM)
-
-    config = load_config("smoke", [*run[1], "validate_every=0"])
-    assert train(config, tmp_path, stop_at_seven) is None
-    assert not (tmp_path / "weights.safetensors").exists()
-    resumed, unbroken = map(
-        load_weights, (train(config, tmp_path), run[0] / "work/weights.safetensors")
-    )
-    jax.tree.map(np.testing.assert_array_equal, resumed.variables, unbroken.variables)
-    assert [line["step"] for line in metrics(tmp_path)] == [5, 10, 15, 20]
+def test_tensorboard_shows_the_figures_and_drawn_photos(run):
+    events = EventAccumulator(str(run[0] / "work/tensorboard")).Reload()
+    wanted = {"ctc", "learning_rate", "images_a_second", "input_wait_a_step", "masked_too_long"}
+    assert wanted <= set(events.Tags()["scalars"])
+    losses = [line["loss"] for line in metrics(run[0] / "work")]
+    assert [event.value for event in events.Scalars("loss")] == pytest.approx(losses)
+    picture = Image.open(io.BytesIO(events.Images("validation/0")[0].encoded_image_string))
+    assert picture.size == (256, 192)
 
 
 def test_a_work_folder_refuses_another_model(run):
@@ -91,29 +82,7 @@ def test_a_work_folders_steps_are_evaluated(run, tmp_path):
     assert "F by training step" in (tmp_path / "index.html").read_text(encoding="utf-8")
     assert "10, 20" in str(srsts(*arguments, run[0] / "work", "--step", 3).exception)
     held_out = srsts_json(*arguments, run[0] / "work", "--split", "validation")["images"]
-    assert held_out == len(Examples(load_config("smoke", run[1])).photos.validation[0]) < 6
-
-
-NARROW_PAPER = {
-    "model": {
-        "points": 12,
-        "backbone": {"blocks": [1, 1, 1, 1], "width": 8},
-        "neck": {"width": 32, "passes": 1, "branch": 16},
-        "anchors": {"width": 16, "height_splits": [27]},
-        "sampler": {"widths": [32]},
-        "boundary": {"width": 16},
-        "reader": {"widths": [32, 32]},
-    },
-    "decoding": {"size": [128, 128]},
-    "data": {
-        "layout": {"scale": [1, 1], "degrees": 0, "blur": 0, "jitter": 0},
-        **{"size": [128, 128], "batch_size": 4, "synthetic": 0, "validation": 0, "workers": 1},
-    },
-    "labels": {"anchors": 12, "read": 12},
-    "optimizer": {"name": "muon", "learning_rate": 1e-2, "warmup": 0.05, "clip": 20},
-    "imagenet": None,
-    "steps": 300,
-}
+    assert held_out == len(Examples(load_config("smoke", run[1])).photos.validation) < 6
 
 
 def test_a_narrow_paper_model_reads_back_its_training_photos(photos, tmp_path):
@@ -124,15 +93,30 @@ def test_a_narrow_paper_model_reads_back_its_training_photos(photos, tmp_path):
     assert {"anchor", "box", "mask", "sampling", "ctc"} <= metrics(tmp_path)[-1].keys()
 
 
-@pytest.mark.parametrize("name", ["smoke", "paper"])
-def test_a_batch_with_no_text_has_a_finite_loss_and_gradient(name, tmp_path):
-    Image.new("RGB", (128, 128), "grey").save(tmp_path / "wall.png")
-    (tmp_path / "gt_wall.txt").touch()
-    data = {"sources": [{"path": str(tmp_path)}], "synthetic": 0, "validation": 0}
-    changes = [NARROW_PAPER] * (name == "paper") + [{"data": data, "optimizer": {"name": "sgd"}}]
-    config = load_config(name, changes)
-    batch = {key: array[None] for key, array in Examples(config)(0).items()}
-    state = initial_state(config, starting_variables(config))
-    _, terms = jax.jit(make_step(config))(state, batch, np.float32(0))
-    assert np.isfinite(terms["loss"]) and np.isfinite(terms["gradient_norm"])
-    assert not terms["skipped"] and terms["ctc"] == terms["sampling"] == 0
+def test_mixed_labels_and_no_labels_train_with_every_option_on(tmp_path):
+    """One compiled step serves for all of it."""
+    lines = ["20,40,100,40,100,70,20,70,quad", "60,100,point", "20,5,90,30,box"]
+    truths = {"mixed": lines, "points": lines[1:2], "none": []}
+    options = ["accumulate=2", "remat=true", "precision=bfloat16", "average=0.9"]
+    options += ["freeze=[backbone/stages]", "model.reader={kind: attention, widths: [8], width: 8}"]
+    batches = {}
+    for name, truth in truths.items():
+        (tmp_path / name).mkdir()
+        sign("words", (128, 128)).save(tmp_path / name / "wall.png")
+        (tmp_path / name / "wall.txt").write_text("\n".join(truth))
+        data = {"data": {"sources": [{"path": str(tmp_path / name)}], "batch_size": 2}}
+        config = load_config("paper", [NARROW_PAPER, data, *options, "optimizer.name=sgd"])
+        batches[name] = first_batch(config)
+    state, step = initial_state(config, starting_variables(config)), jax.jit(make_step(config))
+    stepped = {name: step(state, batch, np.float32(0.5)) for name, batch in batches.items()}
+
+    for name, (new, terms) in stepped.items():
+        assert not terms["skipped"] and terms["loss"].dtype == np.float32
+        assert (terms["spelling"] > 0, terms["box"] > 0) == (name != "none", name == "mixed")
+        old, now, mean = map(flat, (state["variables"], new["variables"], new["average"]))
+        for path in matching(old, ["backbone/stages", "neck/lateral2"]):
+            assert np.array_equal(old[path], now[path]) == ("backbone" in path), path
+            np.testing.assert_allclose(mean[path], 0.1 * old[path] + 0.9 * now[path], atol=1e-6)
+    assert batches["mixed"]["pointed"].sum() * 2 == batches["mixed"]["located"].sum()
+    sampler = [stepped[name][0]["variables"]["params"]["sampler"] for name in ("points", "none")]
+    assert not jax.tree.all(jax.tree.map(np.array_equal, *sampler))

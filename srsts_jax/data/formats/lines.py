@@ -10,7 +10,7 @@ import numpy as np
 from srsts_jax.data.records import UNREADABLE, Annotation, corners
 
 SCRIPTS = "Arabic|Bangla|Chinese|Hindi|Japanese|Korean|Latin|Mixed|None|Symbols"
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?"
+_NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?"
 _FIELD = re.compile(rf"\s*{_NUMBER}\s*")
 _QUOTED_BOX = re.compile(r"\s*" + rf"({_NUMBER})[\s,]+" * 4 + r'(".*")\s*')
 _MLT = re.compile(rf"((?:\s*{_NUMBER}\s*,){{8}})\s*({SCRIPTS})\s*,(.*)", re.IGNORECASE)
