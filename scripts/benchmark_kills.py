@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
@@ -40,39 +40,43 @@ def wait_until(condition: Callable[[], object], process: subprocess.Popen[bytes]
     while not condition():
         if process.poll() is not None:
             raise RuntimeError(f"the trainer ended early, with status {process.returncode}")
-        time.sleep(0.002)
+        time.sleep(0.01)
 
 
-def unfinished_saves(workdir: Path) -> set[tuple[str, int]]:
-    """With their times, since a restart may write one of the same name."""
+def half_saved(workdir: Path, since: int) -> bool:
+    """Whether a checkpoint that was begun after this time is unfinished."""
     try:
-        return {(one.name, one.stat().st_mtime_ns) for one in workdir.glob("checkpoints/*tmp*")}
+        return any(one.stat().st_mtime_ns > since for one in workdir.glob("checkpoints/*tmp*"))
     except FileNotFoundError:
-        return set()
+        return False
 
 
-def broken_run(workdir: Path, settings: Sequence[str], kills: int, rng: Random) -> Iterator[str]:
-    """Says what each kill was, and then lets the run finish."""
+def strike(
+    workdir: Path, settings: Sequence[str], blow: signal.Signals, moment: str, rng: Random
+) -> str:
+    """Starts the run, ends it at such a moment, and says what happened."""
     log = workdir.with_suffix(".log")
-    for blow, moment in islice(cycle(BLOWS), kills):
-        process, began = start(workdir, settings), time.time_ns()
-        lines = log.read_text().count("loss ")
-        if moment == "starting":
-            time.sleep(rng.uniform(0.5, 8))
-        else:
-            wait_until(lambda lines=lines: log.read_text().count("loss ") > lines, process)  # type: ignore[misc]
-            if moment == "saving":
-                wait_until(
-                    lambda t=began: any(at > t for _, at in unfinished_saves(workdir)), process
-                )  # type: ignore[misc]
-            time.sleep(rng.uniform(0, 0.05 if moment == "saving" else 0.6))
-        process.send_signal(blow)
-        if process.wait() not in (130, -blow):
-            raise RuntimeError(f"{blow.name} gave the status {process.returncode}; see {log}")
-        cut = blow == signal.SIGKILL and any(at > began for _, at in unfinished_saves(workdir))
-        yield f"{blow.name} while {moment}" + ", leaving half a checkpoint" * cut
+    process, began = start(workdir, settings), time.time_ns()
+    lines = log.read_text().count("loss ")
+    if moment == "starting":
+        time.sleep(rng.uniform(0.5, 8))
+    else:
+        wait_until(lambda: log.read_text().count("loss ") > lines, process)
+        if moment == "saving":
+            wait_until(lambda: half_saved(workdir, began), process)
+        time.sleep(rng.uniform(0, 0.05 if moment == "saving" else 0.6))
+    process.send_signal(blow)
+    if process.wait() not in (130, -blow):
+        raise RuntimeError(f"{blow.name} gave the status {process.returncode}; see {log}")
+    cut = blow == signal.SIGKILL and half_saved(workdir, began)
+    return f"{blow.name} while {moment}" + ", leaving half a checkpoint" * cut
+
+
+def broken_run(workdir: Path, settings: Sequence[str], kills: int, rng: Random) -> list[str]:
+    blows = [strike(workdir, settings, *blow, rng) for blow in islice(cycle(BLOWS), kills)]
     if start(workdir, settings).wait():
-        raise RuntimeError(f"the last run failed; see {log}")
+        raise RuntimeError(f"the last run failed; see {workdir.with_suffix('.log')}")
+    return blows
 
 
 def same_weights(first: Path, second: Path) -> bool:
@@ -83,7 +87,12 @@ def same_weights(first: Path, second: Path) -> bool:
 def main(folder: Path, kills: int) -> None:
     folder.mkdir(parents=True)
     os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(folder / "compiled"))
-    settings = [f"steps={20 * kills}", "log_every=1", "checkpoint_every=5", "keep_checkpoints=2"]
+    settings = [
+        f"steps={5 * kills + 20}",
+        "log_every=1",
+        "checkpoint_every=5",
+        "keep_checkpoints=2",
+    ]
     start(folder / "unbroken", settings).wait()
     blows = Counter(broken_run(folder / "broken", settings, kills, Random(0)))
     for blow, count in sorted(blows.items()):

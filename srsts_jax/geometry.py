@@ -70,6 +70,18 @@ def resampled(ribbons: Any, count: int, start: float = 0.0, stop: float = 1.0) -
     return (weights[:, :, None, None] * ribbons[..., None, :, :, :]).sum(-3)
 
 
+def quadrilateral(ribbons: np.ndarray) -> np.ndarray:
+    """[..., 4, 2]: a straight line fitted to the top and to the bottom, each moved out past any
+    bulge of its own.
+    """
+    stations = ribbons.shape[-3]
+    ends = np.einsum("es,...sij->...eij", np.linalg.pinv(interpolation(2, stations)), ribbons)
+    across = ends[..., 1, :] - ends[..., 0, :]
+    outwards = (across / norm(across)[..., None])[..., None, :] * np.array([[-1], [1]])
+    beyond = ((ribbons - resampled(ends, stations)) * resampled(outwards, stations)).sum(-1)
+    return outline(ends + outwards * beyond.max(-2)[..., None, :, None])
+
+
 def shrunk(ribbons: np.ndarray, rate: float) -> np.ndarray:
     """The central part: the middle `rate` of the length and of the height (equation 3)."""
     middle = resampled(ribbons, 3 if rate < 0.5 else STATIONS, 0.5 - rate / 2, 0.5 + rate / 2)

@@ -75,9 +75,9 @@ def is_bundle(path: Path) -> bool:
 def files_by_image(bundle: Path, images: Collection[str]) -> dict[str, TextFile]:
     """A bundle's files, named `NAME.txt` or `PREFIX_NAME.txt`, by the stem NAME of their image."""
     found: dict[str, TextFile] = {}
-    members = [path for path in _members(bundle) if not path.name.startswith(".")]
-    texts = [path for path in members if path.suffix.lower() == ".txt"]
-    if members and not texts:
+    files = [path for path in members(bundle) if not path.name.startswith(".")]
+    texts = [path for path in files if path.suffix.lower() == ".txt"]
+    if files and not texts:
         raise InputError(f"{bundle}: expected a .txt file for each image, and found none")
     for path in texts:
         parts = path.stem.split("_")
@@ -91,7 +91,7 @@ def files_by_image(bundle: Path, images: Collection[str]) -> dict[str, TextFile]
     return found
 
 
-def _members(bundle: Path) -> list[TextFile]:
+def members(bundle: Path) -> list[TextFile]:
     if bundle.is_dir():
         return [*sorted(bundle.rglob("*"))]
     try:

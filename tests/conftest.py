@@ -6,6 +6,11 @@ import numpy as np
 import pytest
 from helpers import box, sign
 
+# Compiling is most of the tests' time. These make it five times quicker, and the programs slower.
+os.environ.setdefault(
+    "XLA_FLAGS", "--xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false"
+)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def compile_once(tmp_path_factory):

@@ -36,7 +36,7 @@ def papers_program():
     config = load_config("paper", ["precision=bfloat16"])
     step = jitted_step(config, Layout(config))
     lowered = step.lower(state_shapes(config), first_batch(config), np.float32(0))
-    print(lowered.compile({"xla_backend_optimization_level": 0}).as_text())
+    print(lowered.compile().as_text())
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import pytest
 from srsts_jax.config.files import config_names, load_config, overridden, save_config
 from srsts_jax.data.examples import Examples
 from srsts_jax.errors import InputError
-from srsts_jax.model.srsts import variable_shapes
+from srsts_jax.model.networks import variable_shapes
 from srsts_jax.training.step import initial_state, make_step
 
 
@@ -16,20 +16,25 @@ def test_every_named_config_is_saved_as_it_is(name, tmp_path):
     assert load_config(tmp_path / "saved.yaml") == config
 
 
-NETWORKS = {load_config(name).model: name for name in config_names()}
+NETWORKS = {load_config(name).network: name for name in config_names()}
 
 
 @pytest.mark.parametrize("name", NETWORKS.values())
 def test_every_named_network_makes_a_step(name):
     config = load_config(name)
-    synthetic = {"data": {"sources": [], "synth": {"fonts": None, "words": None}}}
+    synth = {"fonts": None, "words": None, "scripts": []}
+    synthetic = {"data": {"sources": [], "synth": synth}}
     config = overridden(config, [synthetic], name)
-    batch = {key: array[None] for key, array in Examples(config)(0).items()}
+    if config.identifier:
+        example = {"image": np.zeros((*config.identifier.crop, 3), np.uint8), "script": np.array(0)}
+    else:
+        example = Examples(config)(0)
+    batch = {key: array[None] for key, array in example.items()}
 
     def first_step(variables):
         return make_step(config)(initial_state(config, variables), batch, np.float32(0))[1]
 
-    assert jax.eval_shape(first_step, variable_shapes(config.model))["loss"].shape == ()
+    assert jax.eval_shape(first_step, variable_shapes(config.network))["loss"].shape == ()
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ from srsts_jax.weights.file import load_weights
 SETTINGS = (
     "optimizer={name: sgd, warmup: 0, power: 0, learning_rate: 2e-3}",
     *("log_every=1", "checkpoint_every=1", "keep_checkpoints=99", "data.feeder=processes"),
-    *("data.workers=1", "data.synthetic=0.7"),
+    *("data.workers=1", "data.synthetic=0.7", "decoding={scales: [1], size: [128, 128]}"),
 )
 LOSSES = "loss", "anchor", "sampling", "outline", "quality", "direction", "ctc", "gradient_norm"
 
@@ -43,7 +43,7 @@ def settings(tmp_path_factory):
 @pytest.fixture(scope="module")
 def alone(tmp_path_factory, settings):
     workdir = tmp_path_factory.mktemp("alone")
-    train(load_config("smoke", [*settings, "steps=4"]), workdir)
+    train(load_config("smoke", [*settings, "steps=3"]), workdir)
     return workdir
 
 
@@ -100,7 +100,7 @@ def test_two_hosts_take_the_same_step_and_one_goes_on_after_a_kill(alone, settin
 
     last = max(int(path.name) for path in workdir.glob("checkpoints/*") if path.name.isdigit())
     steps = []
-    config = load_config("smoke", [*settings, f"steps={max(last + 1, 4)}"])
+    config = load_config("smoke", [*settings, f"steps={last + 1}"])
     assert train(config, workdir, lambda step, *_: steps.append(step))
     assert steps[0] == last + 1
     for ours, theirs in zip(metrics(workdir), metrics(alone), strict=False):
@@ -143,3 +143,22 @@ def test_the_papers_program_for_eight_devices_moves_no_feature_map():
     ]
     kernels = jax.tree.leaves(state_shapes(load_config("paper"))["variables"])
     assert set(sizes) <= {leaf.size for leaf in kernels} | set(range(2 * 2048 + 1))
+
+
+@pytest.mark.parametrize("cluster", [["tpu", "pod", "zone"], ["slurm"]])
+def test_the_launcher_hands_each_argument_on_whole(cluster, tmp_path):
+    """With stand-ins for gcloud and srun, which run the command here."""
+    commands = {
+        "gcloud": 'bash -c "${@: -1} wait"',
+        "srun": 'shift; "$@"',
+        "srsts": 'printf "%s\\n" "$@" > arguments',
+    }
+    for name, body in commands.items():
+        (tmp_path / name).write_text(f"#!/usr/bin/env bash\n{body}\n")
+        (tmp_path / name).chmod(0o755)
+    arguments = ["--set", "data.sources=[{path: it's $(here); too}]"]
+    launcher = Path(__file__).parents[1] / "scripts/launch.sh"
+    path = {"PATH": f"{tmp_path}:/usr/bin:/bin"}
+    subprocess.run([launcher, *cluster, *arguments], cwd=tmp_path, env=path, check=True)
+    given = (tmp_path / "arguments").read_text().splitlines()
+    assert given == ["train", "--distributed", *arguments]

@@ -6,9 +6,10 @@ import unicodedata
 import numpy as np
 import pytest
 from format_writers import WRITERS, as_json, json_lines
-from helpers import srsts, srsts_json
+from helpers import first_batch, srsts, srsts_json
 from PIL import Image
 
+from srsts_jax.config.files import load_config
 from srsts_jax.data.formats import read_records
 from srsts_jax.data.records import LazyRecords, select
 from srsts_jax.errors import InputError
@@ -202,4 +203,6 @@ def test_a_tfds_set_holds_what_its_files_do(name, layout, tmp_path, monkeypatch)
     records = read_records(name, "train")
     assert as_truth(records) == TRUTH and records[2].pixels().shape == (50, 100, 3)
     assert as_truth(Benchmark(name).records) == truths[len(layout) - 1]
+    config = load_config("smoke", [f"data.sources=[{{path: {name}}}]", "data.synthetic=0"])
+    assert first_batch(config)["read"].any()
     assert "exists" in str(srsts("build-tfds", name, tmp_path).exception)

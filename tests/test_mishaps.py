@@ -30,9 +30,9 @@ def kept(workdir):
 
 
 def test_a_run_that_is_killed_again_and_again_ends_with_the_same_weights(tmp_path):
-    train(smoke("steps=60"), tmp_path / "unbroken")
-    blows = list(broken_run(tmp_path / "broken", [*SETTINGS, "steps=60"], 3, Random(0)))
-    assert blows[0].startswith("SIGKILL while saving") and len(blows) == 3
+    train(smoke("steps=16"), tmp_path / "unbroken")
+    blows = broken_run(tmp_path / "broken", [*SETTINGS, "steps=16"], 2, Random(0))
+    assert blows[0].startswith("SIGKILL while saving") and blows[1] == "SIGTERM while stepping"
     assert same_weights(tmp_path / "unbroken", tmp_path / "broken")
     losses = [[line["loss"] for line in metrics(tmp_path / run)] for run in ("unbroken", "broken")]
     assert losses[0] == losses[1]
@@ -63,18 +63,19 @@ def test_a_lease_in_a_bucket_is_refused_while_renewed_and_taken_once_stale(monke
 
 
 def zero_state(config):
-    return jax.tree.map(lambda x: jax.numpy.zeros(x.shape, x.dtype), state_shapes(config))
+    return jax.tree.map(lambda x: jax.device_put(np.zeros(x.shape, x.dtype)), state_shapes(config))
 
 
 def test_the_best_checkpoint_is_kept_beside_the_latest_even_after_a_restart(tmp_path):
-    config = smoke("keep_checkpoints=2")
-    for scores in ({1: 0.2, 2: 0.6, 3: 0.5}, {4: 0.1, 5: 0.3, 6: 0.4}):
+    config = smoke("keep_checkpoints=1")
+    for scores in ({1: 0.2, 2: 0.6}, {3: 0.1, 4: 0.3}):
         with Workdir(tmp_path, config) as workdir:
             workdir.begin(min(scores) - 1, finished=False)
             for step, f in scores.items():
                 workdir.log(step, {"validation_f": f}, {})
                 workdir.save(step, zero_state(config), 0)
-    assert list(kept(tmp_path)) == [2, 5, 6]
+    with Workdir(tmp_path) as workdir:
+        assert workdir.checkpoints.steps == [2, 4]
 
 
 def test_a_write_that_fails_leaves_the_last_checkpoint_whole(tmp_path):

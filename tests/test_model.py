@@ -9,7 +9,8 @@ from huggingface_hub import hf_hub_download
 
 from srsts_jax.config.files import load_config
 from srsts_jax.errors import InputError
-from srsts_jax.model.srsts import SRSTS, variable_shapes
+from srsts_jax.model.networks import variable_shapes
+from srsts_jax.model.srsts import SRSTS
 from srsts_jax.weights.file import load_weights, read_safetensors, save_weights
 from srsts_jax.weights.torch_names import with_imagenet
 

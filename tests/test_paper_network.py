@@ -12,7 +12,8 @@ from helpers import srsts
 from srsts_jax.config.files import load_config
 from srsts_jax.inference.spotter import Spotter
 from srsts_jax.model.heads import Anchors
-from srsts_jax.model.srsts import SRSTS, variable_shapes
+from srsts_jax.model.networks import variable_shapes
+from srsts_jax.model.srsts import SRSTS
 from srsts_jax.weights.file import load_weights
 from srsts_jax.weights.torch_names import with_released
 

@@ -9,7 +9,8 @@ from helpers import NARROW_PAPER, sign
 
 from srsts_jax import InputError, Spotter
 from srsts_jax.config.files import load_config
-from srsts_jax.model.srsts import SRSTS, variable_shapes
+from srsts_jax.model.networks import variable_shapes
+from srsts_jax.model.srsts import SRSTS
 from srsts_jax.weights import surgery
 from srsts_jax.weights.file import Weights, load_weights
 from srsts_jax.weights.paths import flat

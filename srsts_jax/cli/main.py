@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from srsts_jax.cli import data, import_torch, scores, spot, synth, train
+from srsts_jax.cli import data, import_torch, scores, scripts, spot, synth, train
 from srsts_jax.cli.output import complain
 from srsts_jax.errors import InputError
 
@@ -26,6 +26,7 @@ for command in (
     import_torch.import_torch,
 ):
     app.command()(command)
+app.add_typer(scripts.app, name="scripts")
 
 
 def main() -> None:

@@ -1,8 +1,11 @@
 """`srsts spot`."""
 
 import sys
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,36 +15,59 @@ from srsts_jax.cli.output import complain, drawing_paths, progress_bar, refuse_o
 from srsts_jax.errors import InputError
 
 if TYPE_CHECKING:
-    from srsts_jax.words import Word
+    import numpy as np
+
+    from srsts_jax.words import ScriptWord, Word
+
+    Words = Sequence[Word | ScriptWord]
+
+Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Images, or folders of them.")]
+Draw = Annotated[
+    Path | None, Option(metavar="DIR", help="Save each image here with its words drawn on it.")
+]
+Out = Annotated[Path | None, Option(metavar="FILE", help="Write JSON Lines here.")]
 
 
 def spot(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Images, or folders of them.")],
+    paths: Paths,
     weights: Annotated[
         Path | None, Option(metavar="FILE", help="A weights file, in place of the shipped one.")
     ] = None,
     lexicon: Annotated[
         Path | None, Option(metavar="FILE", help="Give each word as its nearest in this list.")
     ] = None,
-    draw: Annotated[
-        Path | None, Option(metavar="DIR", help="Save each image here with its words drawn on it.")
-    ] = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="Write JSON Lines here.")] = None,
+    draw: Draw = None,
+    out: Out = None,
 ) -> None:
     """Find and read the words in photos.
 
     Prints a table on a terminal, and JSON Lines when piped.
     """
-    from srsts_jax.drawing import draw_words
-    from srsts_jax.images import SPOTTED, ahead, as_rgb
     from srsts_jax.inference.spotter import Spotter
     from srsts_jax.lexicon import Lexicon
+
+    def load() -> "Callable[[np.ndarray], Words]":
+        return partial(Spotter.load(weights), lexicon=Lexicon.load(lexicon) if lexicon else None)
+
+    refuse_overwriting(out, weights, lexicon)
+    spot_each(paths, load, draw, out)
+
+
+def spot_each(
+    paths: list[Path],
+    load: "Callable[[], Callable[[np.ndarray], Words]]",
+    draw: Path | None,
+    out: Path | None,
+) -> None:
+    """`load` gives the function from a photo to its words."""
+    from srsts_jax.drawing import draw_words
+    from srsts_jax.images import SPOTTED, ahead, as_rgb
     from srsts_jax.words import json_line
 
     images, failed = _expanded(paths, draw)
-    refuse_overwriting(out, weights, lexicon, *images)
+    refuse_overwriting(out, *images)
     drawings = drawing_paths(images, draw, SPOTTED) if draw else {}
-    spotter, vocabulary = Spotter.load(weights), Lexicon.load(lexicon) if lexicon else None
+    spotter = load()
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
     tabular = out is None and sys.stdout.isatty()
@@ -53,11 +79,13 @@ def spot(
                 complain(error)
                 failed = True
                 continue
-            words = spotter(pixels, vocabulary)
+            words = spotter(pixels)
             if tabular:
                 print(_table(path, words))
             else:
-                lines.write(json_line(str(path), pixels.shape[1], pixels.shape[0], words))
+                lines.write(
+                    json_line(str(path), pixels.shape[1], pixels.shape[0], map(vars, words))
+                )
                 lines.flush()
             if draw:
                 draw.mkdir(parents=True, exist_ok=True)
@@ -82,11 +110,13 @@ def _expanded(paths: list[Path], draw: Path | None) -> tuple[list[Path], bool]:
     return list(dict.fromkeys(images)), failed
 
 
-def _table(path: Path, words: "list[Word]") -> str:
-    width = max([4, *(len(word.text) for word in words)])
-    rows = [
-        f"  {word.text:{width}}  {word.score:5.2f}  {word.anchor[0]:5.0f}  {word.anchor[1]:5.0f}"
-        for word in words
-    ]
-    heading = f"  {'text':{width}}  score      x      y" if words else "  no words"
-    return "\n".join([str(path), heading, *rows])
+def _table(path: Path, words: "Words") -> str:
+    if not words:
+        return f"{path}\n  no words"
+    label = "text" if hasattr(words[0], "text") else "script"
+    width = max(len(label), *(len(word.label) for word in words))
+    rows = [f"  {label:{width}}  score      x      y"]
+    for word in words:
+        x, y = getattr(word, "anchor", None) or map(fmean, zip(*word.polygon, strict=True))
+        rows.append(f"  {word.label:{width}}  {word.score:5.2f}  {x:5.0f}  {y:5.0f}")
+    return "\n".join([str(path), *rows])

@@ -6,7 +6,9 @@ from typing import Annotated
 from typer import Option
 
 from srsts_jax.cli.output import progress_bar
+from srsts_jax.cli.scripts import names_in
 from srsts_jax.errors import InputError
+from srsts_jax.writing import SCRIPTS
 
 
 def synth(
@@ -21,6 +23,13 @@ def synth(
     words: Annotated[
         str | None, Option(metavar="FILE", help="Words to use, commonest first.")
     ] = None,
+    scripts: Annotated[
+        str,
+        Option(metavar="A,B,...", help="Straight signs in these scripts, or in 'all' of MLT's."),
+    ] = "",
+    script_fonts: Annotated[
+        str | None, Option(metavar="DIR", help="As --fonts, for the scripts other than Latin.")
+    ] = None,
 ) -> None:
     """Make pictures of synthetic text, with their truth. The folder serves as --data."""
     from srsts_jax.config.training import SynthConfig
@@ -29,7 +38,12 @@ def synth(
 
     if out.exists() and any(out.iterdir()):
         raise InputError(f"{out}: not empty")
-    synthesizer = Synthesizer(SynthConfig(fonts, words, (14, 64)))
+    names = SCRIPTS if scripts == "all" else tuple(names_in(scripts))
+    synthesizer = Synthesizer(
+        SynthConfig(
+            fonts, words, (14, 64), scripts=names, script_fonts=script_fonts, straight=bool(names)
+        )
+    )
     with progress_bar() as bar:
         numbers = bar.track(range(count), description="drawing")
         write_scenes(out, synthesizer, (height, width), seed, numbers)

@@ -95,7 +95,7 @@ def _compare(config: "TrainConfig", weights: "Path") -> None:
     from srsts_jax.training.logs import read_metrics
     from srsts_jax.weights.file import load_weights
 
-    alphabet = load_weights(weights).model.alphabet
+    alphabet = load_weights(weights).model.alphabet if config.extend_alphabet else ""
     if added := alphabet[len(config.model.alphabet) :]:
         print(f"added to the alphabet: {added}", file=sys.stderr)
     scored = [
@@ -104,7 +104,7 @@ def _compare(config: "TrainConfig", weights: "Path") -> None:
     if scored and scored[0]["step"] == 0:
         before, after = scored[0], scored[-1]
         print(
-            f"end-to-end F on {after['validation_photos']} held-out photos: "
+            f"F on {after['validation_photos']} held-out photos: "
             f"{before['validation_f']:.3f} before, {after['validation_f']:.3f} after",
             file=sys.stderr,
         )

@@ -78,6 +78,10 @@ class RefiningSamplerConfig(Part, frozen=True, tag="refining"):
     rounds: Count = 2
 
 
+class QuadSamplerConfig(RefiningSamplerConfig, frozen=True, tag="quad"):
+    """The guess is Quadbox's: a shift to the word's centroid, and four vectors to its corners."""
+
+
 class MaskBoundaryConfig(Part, frozen=True, tag="mask"):
     """YOLACT: a box, and coefficients that mix shared prototypes."""
 
@@ -114,11 +118,15 @@ class AttentionReaderConfig(Part, frozen=True, tag="attention"):
     width: Count = 256
 
 
+class NoReaderConfig(Part, frozen=True, tag="none"):
+    """For a detector: every text is empty."""
+
+
 Backbone = ResNetConfig | LightNetConfig
 Neck = BiFPNConfig | TopDownConfig
-Sampler = DenseSamplerConfig | RefiningSamplerConfig
+Sampler = DenseSamplerConfig | RefiningSamplerConfig | QuadSamplerConfig
 Boundary = MaskBoundaryConfig | RibbonBoundaryConfig
-Reader = PixelReaderConfig | SequenceReaderConfig | AttentionReaderConfig
+Reader = PixelReaderConfig | SequenceReaderConfig | AttentionReaderConfig | NoReaderConfig
 
 
 class ModelConfig(Section, frozen=True):
@@ -140,6 +148,10 @@ class ModelConfig(Section, frozen=True):
             raise ValueError(f"anchors.subdivision must divide {self.neck_strides[0]}")
         if isinstance(self.reader, SequenceReaderConfig) and self.points % 2:
             raise ValueError("the sequence reader needs an even number of points")
+
+    @property
+    def reads(self) -> bool:
+        return not isinstance(self.reader, NoReaderConfig)
 
     @property
     def backbone_strides(self) -> tuple[int, ...]:
@@ -168,7 +180,7 @@ class DecodingConfig(Section, frozen=True):
     peaks_only: bool = True  # take only local maxima of the anchor map
     overlap_threshold: Fraction = 0.4  # of two outlines that overlap this much, the worse goes
     outline_threshold: Fraction = 0.3  # on a ribbon's quality, or on a mask's mean
-    rectangles: bool = False  # give a mask's smallest enclosing rectangle, not its contour
+    rectangles: bool = False  # give four corners: a mask's rectangle, or a ribbon's quadrilateral
     # Where a word is read from: the anchor that found it or, as the authors' code has it, the
     # middle of the confident cells inside its outline, or the middle of the outline.
     reading_anchor: Literal["found", "cells", "outline"] = "found"

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from srsts_jax.config.identifier import IdentifierConfig, NetworkConfig
 from srsts_jax.config.model import (
     Count,
     DecodingConfig,
@@ -24,7 +25,8 @@ class SourceConfig(Section, frozen=True):
     weight: Positive = 1.0
     # Transcripts that leave out punctuation, as Total-Text's do, must not teach the reader to.
     omits_punctuation: bool = False
-    script: str | None = None  # words that the truth puts in any other script count as unreadable
+    # The script of its words. Those that the truth puts in any other count as unreadable.
+    script: str | None = None
     part: tuple[Fraction, Fraction] = (0.0, 1.0)  # such as (0, 0.5) for a fixed half of the photos
     points_only: bool = False  # train on each word's middle and text, without its outline
 
@@ -34,6 +36,9 @@ class SynthConfig(Section, frozen=True):
     words: str | None = None  # a file of words, commonest first; by default, from wordfreq
     heights: tuple[Positive, Positive] = (11.0, 44.0)  # of most words, in pixels
     words_only: bool = False  # no made-up names, numbers, links or punctuation
+    scripts: tuple[str, ...] = ()  # in place of Latin; one that is listed twice is twice as likely
+    script_fonts: str | None = None  # as `fonts`, for the scripts other than Latin
+    straight: bool = False  # no sign is bent, and few are turned far
 
 
 class CropConfig(Part, frozen=True, tag="crop"):
@@ -59,6 +64,7 @@ class DataConfig(Section, frozen=True):
     size: tuple[Count, Count] = (512, 768)  # height, width
     batch_size: Count = 16
     validation: Annotated[float, msgspec.Meta(ge=0, lt=1)] = VALIDATION  # share held out
+    unseen: tuple[str, ...] = ()  # photos with a word in one of these scripts are left out
     validation_limit: Count = 500  # the most held-out photos of one source that are scored
     feeder: Literal["auto", "tf.data", "processes"] = "auto"
     workers: Natural = 0  # 0: one for each core
@@ -109,6 +115,8 @@ class OptimizerConfig(Section, frozen=True):
 class TrainConfig(Section, frozen=True):
     model: ModelConfig = ModelConfig()
     decoding: DecodingConfig = DecodingConfig()
+    identifier: IdentifierConfig | None = None  # train this, in place of `model`
+    corpus: str | None = None  # with no `init`: the text that gives an identifier its word vectors
     data: DataConfig = DataConfig()
     labels: LabelConfig = LabelConfig()
     loss: LossConfig = LossConfig()
@@ -136,3 +144,7 @@ class TrainConfig(Section, frozen=True):
         stride = self.model.backbone_strides[-1]
         if any(side % stride for side in self.data.size):
             raise ValueError(f"data.size must be multiples of {stride}")
+
+    @property
+    def network(self) -> NetworkConfig:
+        return self.identifier or self.model

@@ -9,6 +9,7 @@ from srsts_jax.data.labels import Example, make_labels
 from srsts_jax.data.mosaic import mosaic
 from srsts_jax.data.photos import Photos
 from srsts_jax.data.scene import Scene
+from srsts_jax.data.script_crops import ScriptCrops
 from srsts_jax.data.synth.scenes import Synthesizer
 from srsts_jax.data.warp import paper_crop
 
@@ -18,9 +19,14 @@ class Examples:
         self.config = config
         self.photos = Photos(config.data) if photos is None else photos
         self._synthesizer = Synthesizer(config.data.synth)
+        self._crops = config.identifier and ScriptCrops(
+            config.identifier, self.photos, self._synthesizer, config.data.synthetic
+        )
 
     def __call__(self, number: int) -> Example:
         rng = example_rng(self.config.seed, number)
+        if self._crops:
+            return self._crops(rng)
         return make_labels(self._scene(rng), self.config.model, self.config.labels, rng)
 
     def _scene(self, rng: Random) -> Scene:

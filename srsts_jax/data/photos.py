@@ -18,11 +18,13 @@ from srsts_jax.errors import InputError
 
 _REMEMBERED_PHOTOS = 10_000
 
+Place = tuple[int, int]  # of a training photo: its source's index, and its own there
+
 
 class Photos:
     def __init__(self, config: DataConfig) -> None:
         self._config = config
-        self._ribbons: dict[tuple[int, int], np.ndarray] = {}
+        self._ribbons: dict[Place, np.ndarray] = {}
         self.training: list[Sequence[Record]] = []  # for each source
         self.validation: list[Record] = []
         for source in config.sources:
@@ -30,6 +32,8 @@ class Photos:
             for record in records[:100] if isinstance(records, LazyRecords) else records:
                 if not record.has_image:
                     raise InputError(f"{source.path}: {record.image} does not exist")
+            if config.unseen:
+                records = [one for one in records if not _has_script(one, config.unseen)]
             self.training.append(select(records, "train", config.validation, source.part))
             held_out = select(records, "validation", config.validation, source.part)
             self.validation += [
@@ -47,8 +51,8 @@ class Photos:
         sources = self._config.sources
         index = rng.choices(range(len(sources)), [source.weight for source in sources])[0]
         source, number = sources[index], rng.randrange(len(self.training[index]))
-        record = _as_configured(self.training[index][number], source, source.points_only)
-        pixels = self._pixels(record)
+        record = self.record((index, number))
+        pixels = self.pixels(record)
         ribbons = self._ribbons.get((index, number))
         if ribbons is None:
             ribbons = ribbons_of(record, pixels.shape)
@@ -56,7 +60,14 @@ class Photos:
                 self._ribbons[index, number] = ribbons
         return Scene(pixels, ribbons, transcripts_of(record, source.omits_punctuation))
 
-    def _pixels(self, record: Record) -> np.ndarray:
+    def places(self) -> list[Place]:
+        return [(index, n) for index, own in enumerate(self.training) for n in range(len(own))]
+
+    def record(self, place: Place) -> Record:
+        source = self._config.sources[place[0]]
+        return _as_configured(self.training[place[0]][place[1]], source, source.points_only)
+
+    def pixels(self, record: Record) -> np.ndarray:
         if self._config.cache is None:
             return record.pixels()
         identity = hashlib.sha256(record.encoded() + repr((record.upright, record.size)).encode())
@@ -69,10 +80,16 @@ class Photos:
         return np.asarray(np.load(path, mmap_mode="r"))
 
 
+def _has_script(record: Record, scripts: tuple[str, ...]) -> bool:
+    return any(word.script in scripts for word in record.words)
+
+
 def _as_configured(record: Record, source: SourceConfig, points_only: bool) -> Record:
     def configured(word: Annotation) -> Annotation:
         if source.script and word.script not in (None, source.script):
             return replace(word, text=UNREADABLE)
+        if source.script:
+            word = replace(word, script=source.script)
         return replace(word, polygon=middle_of(word)) if points_only and word.readable else word
 
     return replace(record, words=tuple(map(configured, record.words)))

@@ -12,6 +12,7 @@ class Transcript(NamedTuple):
     text: str | None  # None: unreadable, or cut by the edge of the image
     omits_punctuation: bool = False
     pointed: bool = False  # only its middle is known, and its ribbon is a guess
+    script: str | None = None
 
 
 @dataclass

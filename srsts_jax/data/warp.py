@@ -1,6 +1,7 @@
 """Geometric augmentation: pixels and words move together."""
 
 import math
+from collections.abc import Sequence
 from random import Random
 
 import cv2
@@ -25,7 +26,7 @@ def affine(linear: np.ndarray, source: np.ndarray, target: np.ndarray) -> np.nda
 
 
 def warped(
-    scene: Scene, matrix: np.ndarray, size: tuple[int, int], ground: tuple[int, ...] = (0, 0, 0)
+    scene: Scene, matrix: np.ndarray, size: tuple[int, int], ground: Sequence[float] = (0, 0, 0)
 ) -> Scene:
     """The scene under an affine matrix, seen through a window of (height, width).
 
@@ -45,7 +46,7 @@ def warped(
 
 
 def _warped_pixels(
-    image: np.ndarray, matrix: np.ndarray, size: tuple[int, int], ground: tuple[int, ...]
+    image: np.ndarray, matrix: np.ndarray, size: tuple[int, int], ground: Sequence[float]
 ) -> np.ndarray:
     linear, offset = matrix[:, :2], matrix[:, 2] + matrix[:, :2].sum(1) / 2 - 0.5
     while abs(np.linalg.det(linear)) < 0.3 and min(image.shape[:2]) > 2:  # against aliasing

@@ -43,18 +43,23 @@ def of_truth(records: Sequence[Record]) -> dict[str, Any]:
     }
 
 
-def of_spotting(records: Sequence[Record], weights: "Weights") -> dict[str, Any]:
+def weights_digest(weights: "Weights[Any]") -> str:
     import jax
     import numpy as np
 
+    return digest(np.asarray(x, np.float32).tobytes() for x in jax.tree.leaves(weights.variables))
+
+
+def of_spotting(records: Sequence[Record], weights: "Weights") -> dict[str, Any]:
+    import jax
+
     from srsts_jax.evaluation.evaluate import PRECISION
 
-    arrays = (np.asarray(leaf, np.float32).tobytes() for leaf in jax.tree.leaves(weights.variables))
     in_order = sorted(records, key=lambda record: record.image.stem)
     record = of_truth(records)
     return record | {
         "images_sha256": digest(one.encoded() for one in in_order),
-        "weights_sha256": digest(arrays),
+        "weights_sha256": weights_digest(weights),
         "model": msgspec.to_builtins(weights.model),
         "decoding": msgspec.to_builtins(weights.decoding),
         "arithmetic": f"float32, matrix products at {PRECISION} precision",

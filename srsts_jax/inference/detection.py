@@ -50,7 +50,7 @@ def from_ribbons(
     shapes: RibbonShapes, scores: np.ndarray, config: DecodingConfig
 ) -> list[Detection]:
     quality = sigmoid(shapes.quality_logits)
-    outlines = geometry.outline(shapes.ribbons)
+    outlines = (geometry.quadrilateral if config.rectangles else geometry.outline)(shapes.ribbons)
     scores = scores * quality
     order = np.argsort(-scores, kind="stable")
     order = order[quality[order] >= config.outline_threshold]

@@ -27,6 +27,8 @@ def transcribe(
     network: Network, encoded: Encoded, ribbons: np.ndarray, levels: np.ndarray
 ) -> list[Transcription]:
     """A reader that takes any number of points gets twice as many for a long word."""
+    if not network.config.reads:
+        return [Transcription("", np.zeros((0, 0)), 1.0, ribbon) for ribbon in ribbons]
     counts = np.full(len(ribbons), network.config.points)
     if isinstance(network.config.reader, SequenceReaderConfig):
         counts[geometry.length(ribbons) / geometry.height(ribbons) > counts / _LEAST_DENSITY] *= 2

@@ -70,6 +70,9 @@ def _one_pass(network: Network, canvas: Canvas, config: DecodingConfig) -> list[
             *map(canvas.to_photo, (one.polygon, anchor, read.ribbon)),
         )
         for one, anchor, read in zip(found, anchors.points, texts, strict=True)
-        if len(read.text) >= config.min_characters
-        and read.probabilities.max(-1).mean() > config.text_threshold
+        if not network.config.reads
+        or (
+            len(read.text) >= config.min_characters
+            and read.probabilities.max(-1).mean() > config.text_threshold
+        )
     ]

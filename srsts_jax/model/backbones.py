@@ -1,9 +1,23 @@
-"""Backbones. Each has a `stem` to stride 2, and takes its output on to four coarser maps."""
+"""Backbones.
+
+A spotter's has a `stem` to stride 2, and takes its output on to four coarser maps. A script
+identifier's gives one map.
+"""
 
 import flax.linen as nn
+import jax
+import numpy as np
 
+from srsts_jax.config.identifier import SmallNetConfig, VGGConfig
 from srsts_jax.config.model import LightNetConfig, ResNetConfig
 from srsts_jax.model.layers import Array, ConvNorm, conv, max_pool, recomputed
+
+_MEAN = 255 * np.array([0.485, 0.456, 0.406], np.float32)  # ImageNet's
+_DEVIATION = 255 * np.array([0.229, 0.224, 0.225], np.float32)
+
+
+def standardised(images: Array) -> Array:
+    return (images - _MEAN) / _DEVIATION
 
 
 class Block(nn.Module):
@@ -86,3 +100,33 @@ class LightNet(nn.Module):
 
     def __call__(self, stem: Array, train: bool) -> list[Array]:
         return self.stages(self.down2(self.down1(nn.relu(stem), train), train), train)
+
+
+class VGG(nn.Module):
+    config: VGGConfig
+
+    @nn.compact
+    def __call__(self, x: Array) -> Array:
+        index = 0  # as PyTorch numbers the layers
+        for width, blocks in zip(self.config.widths, self.config.blocks, strict=True):
+            x = nn.max_pool(x, (2, 2), (2, 2)) if index else x
+            for _ in range(blocks):
+                x = nn.relu(conv(width, use_bias=True, dtype=x.dtype, name=f"layer{index}")(x))
+                index += 2
+            index += 1
+        return x
+
+
+class SmallNet(nn.Module):
+    """It first takes out each crop's own colour and contrast."""
+
+    config: SmallNetConfig
+    remat: bool = False
+
+    @nn.compact
+    def __call__(self, x: Array, train: bool) -> Array:
+        x -= x.mean((1, 2), keepdims=True)
+        x *= jax.lax.rsqrt((x**2).mean((1, 2, 3), keepdims=True) + 1e-3)
+        x = nn.relu(LinearStem(self.config.widths[0], name="stem")(x, train))
+        stages = Stages(self.config.widths, self.config.blocks, remat=self.remat, name="stages")
+        return stages(x, train)[-1]

@@ -22,6 +22,16 @@ _POINT_GRADIENT = 0.05  # fine features give the points a noisy gradient, so lit
 _HEADS = 4
 
 
+class NoReader(nn.Module):
+    """All its frames are blank."""
+
+    def prepare(self, trunk: Trunk, train: bool) -> None:
+        return None
+
+    def __call__(self, features: Pyramid, prepared: None, ribbons: Array, *_: Any) -> Reading:
+        return Reading(jnp.zeros((*ribbons.shape[:3], 1)))
+
+
 class PixelReader(nn.Module):
     """Equation 6."""
 

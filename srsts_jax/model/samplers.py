@@ -6,9 +6,10 @@ import flax.linen as nn
 import jax.numpy as jnp
 import numpy as np
 
+from srsts_jax import geometry
 from srsts_jax.config.model import DenseSamplerConfig, RefiningSamplerConfig
 from srsts_jax.model.heads import Anchors, Courses, Trunk
-from srsts_jax.model.layers import Tower, head
+from srsts_jax.model.layers import Array, Tower, head
 from srsts_jax.model.pyramid import Pyramid
 from srsts_jax.model.refiner import Refiner, downwards, tangents
 
@@ -54,7 +55,7 @@ class RefiningSampler(nn.Module):
 
     @nn.compact
     def __call__(self, features: Pyramid, prepared: None, anchors: Anchors) -> Courses:
-        stations, width = self.config.stations, self.config.width
+        width = self.config.width
         x = jnp.concatenate(
             [
                 features.sample(anchors.points, jnp.full_like(anchors.levels, level))
@@ -65,15 +66,10 @@ class RefiningSampler(nn.Module):
         for layer in range(2):
             x = nn.Dense(2 * width, dtype=self.dtype, name=f"guess{layer}")(x)
             x = nn.gelu(nn.LayerNorm(dtype=self.dtype, name=f"guess{layer}_norm")(x))
-        slots = anchors.levels.shape
-        sizes = jnp.exp(jnp.clip(head(4, "sizes")(x), -4, 4)).reshape(*slots, 2, 1, 2, 1)
-        moves = head(8 * stations, "moves")(x).reshape(*slots, 2, stations, 2, 2)
-        along = np.linspace(-1, 1, stations, dtype=np.float32)[:, None] * AXES[:, None]
-        line = anchors.points[..., None, None, :] + 40 * sizes[..., 0, :] * (
-            along + moves[..., 0, :]
+        sizes = jnp.exp(jnp.clip(head(4, "sizes")(x), -4, 4)).reshape(*x.shape[:2], 2, 1, 2, 1)
+        guesses = anchors.points[..., None, None, None, :] + self.guess(
+            x, 40 * sizes[..., 0, :], 12 * sizes[..., 1, :]
         )
-        reach = 12 * sizes[..., 1, :] * (downwards(jnp.asarray(AXES))[:, None] + moves[..., 1, :])
-        guesses = jnp.stack([line - reach, line + reach], axis=-2)
 
         downward_logits = head(1, "downward")(x)[..., 0]
         downward = downward_logits[..., None, None, None] > 0
@@ -81,3 +77,24 @@ class RefiningSampler(nn.Module):
         for index in range(self.config.rounds):
             drafts.append(Refiner(width, self.dtype, name=f"round{index}")(features, drafts[-1])[0])
         return Courses(drafts[-1], tuple(drafts[1:-1]), guesses, downward_logits)
+
+    def guess(self, x: Array, half_length: Array, half_height: Array) -> Array:
+        """Ribbons [B, N, 2, P, 2, 2], measured from their anchors."""
+        stations = self.config.stations
+        moves = head(8 * stations, "moves")(x).reshape(*x.shape[:2], 2, stations, 2, 2)
+        along = np.linspace(-1, 1, stations, dtype=np.float32)[:, None] * AXES[:, None]
+        line = half_length * (along + moves[..., 0, :])
+        reach = half_height * (downwards(jnp.asarray(AXES))[:, None] + moves[..., 1, :])
+        return jnp.stack([line - reach, line + reach], axis=-2)
+
+
+class QuadSampler(RefiningSampler):
+    def guess(self, x: Array, half_length: Array, half_height: Array) -> Array:
+        shift = half_length * head(4, "shift")(x).reshape(*x.shape[:2], 2, 1, 2)
+        moves = head(16, "corners")(x).reshape(*x.shape[:2], 2, 2, 2, 2)
+        # Each corner's vector is a half-length and a half-height, both corrected.
+        line = half_length * (np.array([[-1], [1]]) * AXES[:, None] + moves[..., 0, :])
+        line -= line.mean(-2, keepdims=True)
+        reach = half_height * (downwards(jnp.asarray(AXES))[:, None] + moves[..., 1, :])
+        corners = jnp.stack([line - reach, line + reach], axis=-2)
+        return geometry.resampled(shift[..., None, :] + corners, self.config.stations)

@@ -12,20 +12,18 @@ from srsts_jax import geometry
 from srsts_jax.alphabet import Alphabet
 from srsts_jax.config import model as configs
 from srsts_jax.model.anchors import AnchorEstimator
-from srsts_jax.model.backbones import LightNet, ResNet
+from srsts_jax.model.backbones import LightNet, ResNet, standardised
 from srsts_jax.model.boundaries import MaskBoundary, RibbonBoundary
 from srsts_jax.model.heads import Anchors, Courses, MaskShapes, Reading, RibbonShapes, Trunk
 from srsts_jax.model.layers import Array, halved, recomputed
 from srsts_jax.model.necks import BiFPN, TopDown
 from srsts_jax.model.pyramid import Pyramid
-from srsts_jax.model.readers import PixelReader, SequenceReader
-from srsts_jax.model.samplers import DenseSampler, RefiningSampler
+from srsts_jax.model.readers import NoReader, PixelReader, SequenceReader
+from srsts_jax.model.samplers import DenseSampler, QuadSampler, RefiningSampler
 from srsts_jax.model.speller import AttentionReader
 
 Variables = dict[str, Any]  # {"params": ..., "batch_stats": ...}
 
-_MEAN = 255 * np.array([0.485, 0.456, 0.406], np.float32)  # ImageNet's
-_DEVIATION = 255 * np.array([0.229, 0.224, 0.225], np.float32)
 _OCTAVES = 4
 
 
@@ -63,11 +61,13 @@ class SRSTS(nn.Module):
             configs.TopDownConfig: recomputed(TopDown, self.remat),
             configs.DenseSamplerConfig: lambda own: DenseSampler(own, config.points),
             configs.RefiningSamplerConfig: lambda own: RefiningSampler(own, dtype),
+            configs.QuadSamplerConfig: lambda own: QuadSampler(own, dtype),
             configs.MaskBoundaryConfig: lambda own: MaskBoundary(own, len(config.anchor_strides)),
             configs.RibbonBoundaryConfig: lambda own: RibbonBoundary(own, dtype),
             configs.PixelReaderConfig: lambda own: PixelReader(own, classes),
             configs.SequenceReaderConfig: lambda own: SequenceReader(own, classes, dtype),
             configs.AttentionReaderConfig: lambda own: AttentionReader(own, classes),
+            configs.NoReaderConfig: lambda own: NoReader(),
         }
         self.backbone, self.neck, self.sampler, self.boundary, self.reader = (
             parts[type(own)](own)
@@ -97,7 +97,7 @@ class SRSTS(nn.Module):
 
     def encode(self, images: Array, train: bool = False) -> tuple[tuple[Array, ...], Encoded]:
         """The anchor logits of each level, and what `locate` and `read` need."""
-        images = ((images - _MEAN) / _DEVIATION).astype(self.dtype)
+        images = standardised(images).astype(self.dtype)
         stem = self.backbone.stem(images, train)
         maps = self.neck(self.backbone(stem, train), train)
 
@@ -148,20 +148,3 @@ def highest_peaks(logits: tuple[Array, ...], strides: tuple[int, ...], count: in
     best = jax.lax.top_k(jnp.concatenate(scores, axis=1), count)[1]
     chosen = jnp.asarray(np.concatenate(cells))[best]
     return Anchors(chosen[..., :2], chosen[..., 2].astype(jnp.int32))
-
-
-def initial_variables(model: SRSTS, seed: int | Array = 0) -> Variables:
-    side = 2 * model.config.backbone_strides[-1]
-    return dict(model.init(jax.random.key(seed), jnp.zeros((1, side, side, 3), jnp.uint8), 1))
-
-
-def fresh_variables(config: configs.ModelConfig, seed: int = 0) -> Variables:
-    """Untrained ones."""
-    return _jitted_initial_variables(SRSTS(config), seed)
-
-
-_jitted_initial_variables = jax.jit(initial_variables, static_argnums=0)
-
-
-def variable_shapes(config: configs.ModelConfig) -> Variables:
-    return _jitted_initial_variables.eval_shape(SRSTS(config), 0)

@@ -1,5 +1,7 @@
 """Runs the network on a labelled batch and gathers the terms of its loss."""
 
+from typing import Any
+
 import jax
 import jax.numpy as jnp
 import optax
@@ -11,6 +13,7 @@ from srsts_jax.data.labels import IGNORED, Masked
 from srsts_jax.model import batch_axis, losses
 from srsts_jax.model.boundaries import mask_logits
 from srsts_jax.model.heads import Anchors, Courses, MaskShapes, RibbonShapes
+from srsts_jax.model.identifier import Identifier
 from srsts_jax.model.layers import Array
 from srsts_jax.model.losses import mean_over
 from srsts_jax.model.refiner import downwards, tangents
@@ -37,8 +40,9 @@ def objective(model: SRSTS, batch: Batch, config: LossConfig, key: Array) -> tup
         {"anchor": anchor_loss(anchor_logits, labels)},
         _sampler_terms(courses, encoded, batch),
         _boundary_terms(shapes, encoded, batch),
-        _reader_terms(model, courses, encoded, batch, config.guided_reading, key),
     ]
+    if model.config.reads:
+        parts.append(_reader_terms(model, courses, encoded, batch, config.guided_reading, key))
     terms = {
         name: sum(part.get(name, jnp.zeros(())) for part in parts)
         for name in sorted(set().union(*parts))
@@ -48,6 +52,16 @@ def objective(model: SRSTS, batch: Batch, config: LossConfig, key: Array) -> tup
         f"masked_{why.name.lower()}": batch_axis.total(batch["masked"][:, why]) for why in Masked
     }
     return loss, {"loss": loss, **jax.tree.map(jnp.asarray, terms), **masked}
+
+
+def naming_objective(model: Identifier, batch: Batch, *_: Any) -> tuple[Array, Terms]:
+    """A script identifier's. The names of the unseen scripts take no part."""
+    logits = model(batch["image"], True, batch["script"]).logits[:, : len(model.config.seen)]
+    every = jnp.ones(len(logits), bool)
+    loss = mean_over(
+        optax.softmax_cross_entropy_with_integer_labels(logits, batch["script"]), every
+    )
+    return loss, {"loss": loss, "accuracy": mean_over(logits.argmax(-1) == batch["script"], every)}
 
 
 def _with_points_placed(batch: Batch, logits: tuple[Array, ...], strides: tuple[int, ...]) -> Batch:

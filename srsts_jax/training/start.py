@@ -9,14 +9,17 @@ from msgspec.structs import replace
 
 from srsts_jax.alphabet import Alphabet
 from srsts_jax.config.files import Override, differences, load_config
+from srsts_jax.config.identifier import IdentifierConfig
 from srsts_jax.config.training import TrainConfig
 from srsts_jax.data.photos import Photos
 from srsts_jax.data.records import UNKNOWN
 from srsts_jax.errors import InputError
-from srsts_jax.model.srsts import Variables, fresh_variables, variable_shapes
+from srsts_jax.model.networks import fresh_variables, variable_shapes
+from srsts_jax.model.srsts import Variables
 from srsts_jax.places import place
+from srsts_jax.training.word_vectors import name_vectors
 from srsts_jax.weights import surgery
-from srsts_jax.weights.file import Weights, load_weights
+from srsts_jax.weights.file import Weights, load_network, load_weights
 from srsts_jax.weights.torch_names import with_imagenet
 
 
@@ -24,8 +27,10 @@ def run_config(name: str | Path, overrides: Iterable[Override] = ()) -> TrainCon
     """As `load_config`; but what it leaves unsaid of the model and decoding comes from `init`."""
     overrides = list(overrides)
     config = load_config(name, overrides)
-    if config.init is None or not (config.init == "shipped" or place(config.init).is_file()):
+    absent = config.init is None or not (config.init == "shipped" or place(config.init).is_file())
+    if absent or config.identifier:
         return config
+    assert config.init is not None
     weights = _initial_weights(config.init)
     return load_config(name, overrides, TrainConfig(weights.model, weights.decoding))
 
@@ -42,10 +47,12 @@ def with_characters_of(photos: Photos, config: TrainConfig) -> TrainConfig:
 
 def starting_variables(config: TrainConfig) -> Variables:
     if config.init is None:
-        variables = fresh_variables(config.model, config.seed)
-        if config.imagenet is None:
-            return variables
-        return with_imagenet(variables, config.model, config.imagenet)
+        return _untrained(config)
+    if config.identifier:
+        trained = load_network(config.init, IdentifierConfig)
+        if trained.model != config.identifier:
+            raise InputError(f"{config.init} does not fit the config: it has another identifier")
+        return {name: trained.variables[name] for name in ("params", "batch_stats")}
 
     weights, model = _initial_weights(config.init), config.model
     changed = set(differences(weights.model, model))
@@ -63,6 +70,18 @@ def starting_variables(config: TrainConfig) -> Variables:
         return surgery.graft(target, weights.variables, keep_fresh=config.keep_fresh)
     except InputError as error:
         raise InputError(f"{config.init} does not fit the config: {error}") from None
+
+
+def _untrained(config: TrainConfig) -> Variables:
+    variables = fresh_variables(config.network, config.seed)
+    if identifier := config.identifier:
+        if config.corpus is None:
+            raise InputError("a new identifier needs `corpus`, a text on writing systems")
+        names = name_vectors(config.corpus, identifier.names, identifier.word_size, config.seed)
+        variables |= {"params": variables["params"] | {"names": names}}
+    if config.imagenet is None:
+        return variables
+    return with_imagenet(variables, config.network, config.imagenet)
 
 
 def _initial_weights(init: str) -> Weights:

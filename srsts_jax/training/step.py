@@ -12,8 +12,9 @@ import optax
 from srsts_jax.config.training import TrainConfig
 from srsts_jax.model import batch_axis
 from srsts_jax.model.layers import Array, ConvNorm
-from srsts_jax.model.srsts import SRSTS, Variables
-from srsts_jax.training.objective import Batch, Terms, objective
+from srsts_jax.model.networks import module_of
+from srsts_jax.model.srsts import Variables
+from srsts_jax.training.objective import Batch, Terms, naming_objective, objective
 from srsts_jax.training.optimizer import learning_rate, make_optimizer
 from srsts_jax.weights import surgery
 from srsts_jax.weights.paths import flat
@@ -104,12 +105,12 @@ def _loss(
             return call(arguments[0], train=False)
         return call(*arguments, **options)
 
-    model = SRSTS(config.model, jnp.dtype(config.precision), config.remat)
+    model = module_of(config.network, jnp.dtype(config.precision), config.remat)
     with nn.intercept_methods(with_frozen_statistics):
         (total, metrics), new = model.apply(
             {"params": params, **statistics},
             *(batch, config.loss, key),
-            method=objective,
+            method=naming_objective if config.identifier else objective,
             mutable=["batch_stats"],
         )
     return total, (metrics, dict(new))

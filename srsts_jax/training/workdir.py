@@ -13,7 +13,7 @@ from PIL import Image
 from srsts_jax.config.files import differences, load_config, save_config
 from srsts_jax.config.training import TrainConfig
 from srsts_jax.errors import InputError
-from srsts_jax.model.srsts import variable_shapes
+from srsts_jax.model.networks import variable_shapes
 from srsts_jax.places import place
 from srsts_jax.training import hosts
 from srsts_jax.training.checkpoints import Checkpoints
@@ -23,15 +23,15 @@ from srsts_jax.training.step import State, initial_state
 from srsts_jax.weights.file import Weights
 
 
-def weights_of(config: TrainConfig, state: State) -> Weights:
+def weights_of(config: TrainConfig, state: State) -> Weights[Any]:
     """The averaged ones, if the run keeps an average."""
     notes = {"steps": int(state["step"]), "config": msgspec.to_builtins(config)}
     variables = jax.device_get(state.get("average", state["variables"]))
-    return Weights(config.model, config.decoding, variables, notes)
+    return Weights(config.network, config.decoding, variables, notes)
 
 
 def state_shapes(config: TrainConfig) -> State:
-    return jax.eval_shape(partial(initial_state, config), variable_shapes(config.model))
+    return jax.eval_shape(partial(initial_state, config), variable_shapes(config.network))
 
 
 class Workdir(ExitStack):
@@ -95,6 +95,7 @@ class Workdir(ExitStack):
     def check_resumable(self) -> None:
         stored, config = load_config(self._config), self.config
         changed = [f"model.{name}" for name in differences(stored.model, config.model)]
+        changed += ["identifier"] * (stored.identifier != config.identifier)
         changed += ["optimizer.name"] * (stored.optimizer.name != config.optimizer.name)
         changed += ["average"] * ((stored.average is None) != (config.average is None))
         changed += ["init"] * (stored.init != config.init)
@@ -128,7 +129,7 @@ class Workdir(ExitStack):
             self._logs.flush()
         self.checkpoints.save(step, state, seconds)
 
-    def load_weights(self, step: int) -> Weights:
+    def load_weights(self, step: int) -> Weights[Any]:
         shapes = state_shapes(self.config)
         here: Any = jax.sharding.SingleDeviceSharding(jax.local_devices()[0])
         state, _ = self.checkpoints.restore(step, shapes, jax.tree.map(lambda _: here, shapes))

@@ -8,7 +8,7 @@ The metadata holds `format_version`, and `model`, `decoding` and `training` as J
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Generic, Literal
 
 import jax
 import msgspec
@@ -16,7 +16,9 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 from flax.traverse_util import flatten_dict, unflatten_dict
+from typing_extensions import TypeVar
 
+from srsts_jax.config.identifier import IdentifierConfig, NetworkConfig
 from srsts_jax.config.model import DecodingConfig, ModelConfig
 from srsts_jax.errors import InputError
 from srsts_jax.model.srsts import Variables
@@ -27,16 +29,21 @@ SHIPPED = Path(__file__).with_name("compact.safetensors")
 _LEAST_QUANTISED = 10_000  # smaller tensors are the sensitive ones, and take little room
 
 
+Network = TypeVar("Network", bound=NetworkConfig, default=ModelConfig, covariant=True)
+
+
 @dataclass(frozen=True)
-class Weights:
-    model: ModelConfig
-    decoding: DecodingConfig
+class Weights(Generic[Network]):
+    model: Network
+    decoding: DecodingConfig  # a script identifier makes no use of it
     variables: Variables
     training: dict[str, Any] = field(default_factory=dict)  # how they were made
 
 
 def save_weights(
-    weights: Weights, path: str | os.PathLike[str], kernels: Literal["float32", "int8"] = "float32"
+    weights: Weights[NetworkConfig],
+    path: str | os.PathLike[str],
+    kernels: Literal["float32", "int8"] = "float32",
 ) -> None:
     """With `kernels="int8"` the file is a quarter of the size."""
     tensors = {}
@@ -56,8 +63,13 @@ def save_weights(
 
 
 def load_weights(path: str | os.PathLike[str] | None = None) -> Weights:
-    """Reads a weights file; by default, the shipped one."""
-    path = SHIPPED if path is None else place(path)
+    """Reads a spotter's or a detector's weights file; by default, the shipped spotter's."""
+    return load_network(SHIPPED if path is None else path, ModelConfig)
+
+
+def load_network(path: str | os.PathLike[str], kind: type[Network]) -> Weights[Network]:
+    """`kind` is the class of config that the file must hold."""
+    path = place(path)
     tensors, metadata = read_safetensors(path)
     version = metadata.get("format_version")
     if version is None:
@@ -70,8 +82,11 @@ def load_weights(path: str | os.PathLike[str] | None = None) -> Weights:
         if not name.endswith(".scale")
     }
     try:
+        identifier = "kind" in msgspec.json.decode(metadata["model"])
+        if identifier != (kind is IdentifierConfig):
+            raise InputError(f"{path}: it is {'' if identifier else 'not '}a script identifier")
         return Weights(
-            msgspec.json.decode(metadata["model"], type=ModelConfig),
+            msgspec.json.decode(metadata["model"], type=kind),
             msgspec.json.decode(metadata["decoding"], type=DecodingConfig),
             unflatten_dict(arrays, sep="/"),
             msgspec.json.decode(metadata["training"]),

@@ -10,7 +10,7 @@ import numpy as np
 from srsts_jax.alphabet import ALPHANUMERIC
 from srsts_jax.config.files import load_config
 from srsts_jax.errors import InputError
-from srsts_jax.model.srsts import variable_shapes
+from srsts_jax.model.networks import variable_shapes
 from srsts_jax.weights.file import Weights
 from srsts_jax.weights.torch_names import with_released
 

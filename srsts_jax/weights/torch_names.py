@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 from flax.traverse_util import flatten_dict, unflatten_dict
 
-from srsts_jax.config.model import LightNetConfig, ModelConfig
+from srsts_jax.config.identifier import NetworkConfig
+from srsts_jax.config.model import LightNetConfig
 from srsts_jax.errors import InputError
 from srsts_jax.model.srsts import Variables
 from srsts_jax.weights.file import read_safetensors
@@ -59,8 +60,8 @@ _OUTPUTS = {
 }
 
 
-def with_imagenet(variables: Variables, model: ModelConfig, source: str) -> Variables:
-    """The backbone from a ResNet: a safetensors file, or the name of one on Hugging Face.
+def with_imagenet(variables: Variables, model: NetworkConfig, source: str) -> Variables:
+    """The backbone from a ResNet or VGG: a safetensors file, or the name of one on Hugging Face.
 
     The light backbone takes ResNet-18's first three stages, the part that it shares.
     """
@@ -102,6 +103,8 @@ def with_released(variables: Variables, tensors: Tensors, source: str) -> Variab
 
 def _name(path: str, rules: tuple[tuple[str, str, str], ...]) -> str:
     module, layer, leaf = path.rsplit("/", 2)
+    if re.fullmatch(r"backbone/layer\d+", f"{module}/{layer}"):  # VGG's
+        return f"features.{layer.removeprefix('layer')}.{_LEAVES.get(leaf, leaf)}"
     for pattern, conv, norm in rules:
         if match := re.fullmatch(pattern, module):
             return f"{match.expand(conv if layer == 'conv' else norm)}.{_LEAVES.get(leaf, leaf)}"

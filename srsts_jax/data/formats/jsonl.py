@@ -1,16 +1,18 @@
 """The JSON Lines that `srsts spot` and `srsts synth` write."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
+from PIL import Image
 
 from srsts_jax.data.formats.pairing import ImageFinder
 from srsts_jax.data.records import Annotation, Record
 from srsts_jax.textfiles import opening, parse_lines
-from srsts_jax.words import Point
+from srsts_jax.words import Point, json_line
 
 TRUTH_FILE = "truth.jsonl"
 
@@ -43,6 +45,20 @@ def read(path: Path) -> list[Record]:
 
     lines = parse_lines(path, parse_line)
     return [Record(located(image), words, upright=True) for image, words in lines]
+
+
+def write_set(
+    folder: Path, pictures: Iterable[tuple[str, np.ndarray, list[dict[str, Any]]]]
+) -> None:
+    """From each picture's stem, pixels and words. The truth file comes last, and whole."""
+    (folder / "images").mkdir(parents=True, exist_ok=True)
+    unfinished = folder / f"{TRUTH_FILE}.unfinished"
+    with unfinished.open("wb") as truth:
+        for stem, pixels, words in pictures:
+            name = f"images/{stem}.jpg"
+            Image.fromarray(pixels).save(folder / name, quality=95)
+            truth.write(json_line(name, pixels.shape[1], pixels.shape[0], words))
+    unfinished.replace(folder / TRUTH_FILE)
 
 
 def parse_line(text: str) -> tuple[str, tuple[Annotation, ...]]:

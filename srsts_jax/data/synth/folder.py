@@ -2,35 +2,34 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from srsts_jax import geometry
 from srsts_jax.data.chance import example_rng
-from srsts_jax.data.formats.jsonl import TRUTH_FILE
+from srsts_jax.data.formats.jsonl import write_set
+from srsts_jax.data.scene import Transcript
 from srsts_jax.data.synth.scenes import Synthesizer
-from srsts_jax.words import Word, as_points, json_line
+from srsts_jax.words import Word, as_points
 
 
 def write_scenes(
     folder: Path, synthesizer: Synthesizer, size: tuple[int, int], seed: int, numbers: Iterable[int]
 ) -> None:
-    (folder / "images").mkdir(parents=True, exist_ok=True)
-    with (folder / TRUTH_FILE).open("wb") as truth:
-        for number in numbers:
-            rng = example_rng(seed, number)
-            scene = synthesizer.scene(size, rng.randint(3, 20), rng)
-            name = f"images/{number:06}.jpg"
-            Image.fromarray(scene.image).save(folder / name, quality=95)
-            words = [
-                _word(ribbon, transcript.text or "")
-                for ribbon, transcript in zip(scene.ribbons, scene.transcripts, strict=True)
-            ]
-            truth.write(json_line(name, size[1], size[0], words))
+    def picture(number: int) -> tuple[str, np.ndarray, list[dict[str, Any]]]:
+        rng = example_rng(seed, number)
+        scene = synthesizer.scene(size, rng.randint(3, 20), rng)
+        return f"{number:06}", scene.image, [*map(_word, scene.ribbons, scene.transcripts)]
+
+    write_set(folder, map(picture, numbers))
 
 
-def _word(ribbon: np.ndarray, text: str) -> Word:
+def _word(ribbon: np.ndarray, transcript: Transcript) -> dict[str, Any]:
+    text = transcript.text or ""
+    if transcript.script:
+        polygon = as_points(geometry.quadrilateral(ribbon))
+        return {"text": text, "script": transcript.script, "polygon": polygon}
     middle = as_points(geometry.centre_line(geometry.resampled(ribbon, 3)))[1]
-    polygon, line = geometry.outline(ribbon), geometry.centre_line(ribbon)
-    return Word(text, 1.0, as_points(polygon), middle, as_points(line))
+    polygon, line = as_points(geometry.outline(ribbon)), as_points(geometry.centre_line(ribbon))
+    return vars(Word(text, 1.0, polygon, middle, line))

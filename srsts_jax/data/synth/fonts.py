@@ -3,10 +3,11 @@
 import re
 import string
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -14,7 +15,7 @@ from PIL import Image, ImageFont
 
 from srsts_jax.errors import InputError
 
-SUFFIXES = frozenset({".otf", ".ttf", ".woff", ".woff2"})
+SUFFIXES = frozenset({".otf", ".ttc", ".ttf", ".woff", ".woff2"})
 SMALL, LARGE = 40, 112  # the sizes, in pixels an em, at which glyphs are kept
 _LEGIBLE = 0.3  # symbol fonts, which put other shapes at the letters' codes, have less likeness
 _SYSTEM_FOLDERS = (
@@ -36,6 +37,14 @@ class Glyph(NamedTuple):
     advance: float
 
 
+def drawn(face: Any, text: str, language: str | None = None) -> Glyph:
+    bitmap, (left, top) = face.getmask2(text, "L", anchor="ls", language=language)
+    mask = np.asarray(Image.Image()._new(bitmap)) if all(bitmap.size) else np.zeros((1, 1), "B")
+    x, y, width, height = cv2.boundingRect(mask)
+    mask = mask[y : y + height, x : x + width]
+    return Glyph(mask, left + x, top + y, face.getlength(text, language=language))
+
+
 class Font:
     """One font file at one size. With no path, the font that Pillow carries."""
 
@@ -46,23 +55,21 @@ class Font:
             self._face = ImageFont.load_default(size)
         else:
             self._face = ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
-        self._missing = self._drawn(_UNASSIGNED).mask
+        self._missing = drawn(self._face, _UNASSIGNED).mask
 
     def glyph(self, character: str) -> Glyph | None:
         """None where the font would draw nothing, or its missing-glyph box."""
         if character not in self._glyphs:
-            glyph = self._drawn(character)
+            glyph = drawn(self._face, character)
             present = glyph.mask.any() and not np.array_equal(glyph.mask, self._missing)
             self._glyphs[character] = glyph if present else None
         return self._glyphs[character]
 
-    def _drawn(self, character: str) -> Glyph:
-        assert isinstance(self._face, ImageFont.FreeTypeFont)
-        bitmap, (left, top) = self._face.getmask2(character, "L", anchor="ls")
-        mask = np.asarray(Image.Image()._new(bitmap)) if all(bitmap.size) else np.zeros((1, 1), "B")
-        x, y, width, height = cv2.boundingRect(mask)
-        mask = mask[y : y + height, x : x + width]
-        return Glyph(mask, left + x, top + y, self._face.getlength(character))
+    def spelled(self, word: str) -> tuple[str, list[Glyph]]:
+        """The word as it will look, without the characters that the font lacks, and its glyphs."""
+        found = [(character, glyph) for character in word if (glyph := self.glyph(character))]
+        text = "".join(character for character, _ in found)
+        return text.upper() if self.only_capitals else text, [glyph for _, glyph in found]
 
     @cached_property
     def capital_height(self) -> int:
@@ -119,23 +126,33 @@ def likeness(path: Path | None) -> float:
 
 
 def font_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
+    paths = [folder] if folder.is_file() else folder.rglob("*")
+    return sorted(path for path in paths if path.suffix.lower() in SUFFIXES)
+
+
+def size_for(height: float) -> int:
+    return SMALL if height < SMALL else LARGE
+
+
+def families(place: str | None, name_end: str) -> list[list[Path]]:
+    """Of a font file or a folder; by default, the system's. A family shares its names' start."""
+    found = defaultdict(list)
+    for name in _SYSTEM_FOLDERS if place is None else (place,):
+        for path in font_files(Path(name).expanduser()):
+            found[re.split(name_end, path.stem)[0]].append(path)
+    if place is not None and not found:
+        raise InputError(f"{place}: no font files ({', '.join(sorted(SUFFIXES))})")
+    return list(found.values())
 
 
 class Fonts:
     """Draws a family first, so that one with fifty weights is no likelier than another."""
 
     def __init__(self, folder: str | None) -> None:
-        folders = _SYSTEM_FOLDERS if folder is None else (folder,)
-        families: dict[str, list[Path | None]] = defaultdict(list)
-        for name in folders:
-            for path in font_files(Path(name).expanduser()):
-                # Noto has a family for each script, and all have the same Latin letters.
-                families[re.split(r"[-_]|(?<=^Noto)", path.stem)[0]].append(path)
-        if folder is not None and not families:
-            raise InputError(f"{folder}: no font files ({', '.join(sorted(SUFFIXES))})")
         self._least_likeness = _LEGIBLE if folder is None else 0  # a chosen folder is trusted
-        self._families = list(families.values()) or [[None]]
+        # Noto has a family for each script, and all have the same Latin letters.
+        self._families: Sequence[Sequence[Path | None]]
+        self._families = families(folder, r"[-_]|(?<=^Noto)") or [[None]]
 
     def draw(self, rng: Random) -> Path | None:
         """A legible font. Plain ones are likelier, as they are on real signs."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from srsts_jax import geometry
 from srsts_jax.data.chance import log_uniform
-from srsts_jax.data.synth.fonts import Font, Glyph
+from srsts_jax.data.synth.fonts import Font
 
 _ALONG = np.linspace(0, 1, geometry.STATIONS, dtype=np.float32)[:, None, None]
 
@@ -39,7 +39,7 @@ def set_line(
     placed: list[tuple[np.ndarray, int, int]] = []
     boxes, texts, pen = [], [], 0.0
     for word in words:
-        text, glyphs = _spelled(word, font)
+        text, glyphs = font.spelled(word)
         if not glyphs:
             continue
         start = len(placed)
@@ -64,7 +64,8 @@ def set_line(
 
 def set_column(word: str, font: Font, height: float, rng: Random) -> Block | None:
     """One word with its letters upright, each below the last."""
-    text, glyphs = _spelled(word.upper(), font)
+    letters = [font.spelled(letter) for letter in word.upper().replace(" ", "")]
+    text, glyphs = "".join(text for text, _ in letters), [own[0] for _, own in letters if own]
     if not glyphs:
         return None
     pitch = font.capital_height * rng.uniform(1.12, 1.5)
@@ -89,12 +90,6 @@ def stacked(lines: list[Block], gap: int, align: float) -> Block:
         corners.append(line.corners + np.array([left, top], np.float32))
         top += len(line.mask) + gap
     return Block(mask, np.concatenate(corners), [text for line in lines for text in line.texts])
-
-
-def _spelled(word: str, font: Font) -> tuple[str, list[Glyph]]:
-    drawn = [(character, glyph) for character in word if (glyph := font.glyph(character))]
-    text = "".join(character for character, _ in drawn)
-    return text.upper() if font.only_capitals else text, [glyph for _, glyph in drawn]
 
 
 def _bounds(placed: list[tuple[np.ndarray, int, int]]) -> tuple[int, int, int, int]:

@@ -36,6 +36,10 @@ def vocabulary(path: str | None) -> list[str]:
     return [word for word in ranked if re.fullmatch("[a-z]+('[a-z]+)?", word)]
 
 
+def common_word(words: list[str], rng: Random) -> str:
+    return words[int(len(words) * rng.random() ** rng.choice((1.5, 3, 6)))]
+
+
 class Phrases:
     def __init__(self, path: str | None, words_only: bool = False) -> None:
         self._words, self._words_only = vocabulary(path), words_only
@@ -49,7 +53,7 @@ class Phrases:
         return [self._token(case, rng) for _ in range(count)]
 
     def _word(self, rng: Random) -> str:
-        return self._words[int(len(self._words) * rng.random() ** rng.choice((1.5, 3, 6)))]
+        return common_word(self._words, rng)
 
     def _token(self, case: Callable[[str], str], rng: Random) -> str:
         kind = rng.random()

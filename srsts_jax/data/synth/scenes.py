@@ -12,21 +12,27 @@ from srsts_jax.data import photometric
 from srsts_jax.data.chance import log_uniform
 from srsts_jax.data.scene import Scene, Transcript
 from srsts_jax.data.synth import grounds, layout, paint
-from srsts_jax.data.synth.fonts import LARGE, SMALL, Font, Fonts, load_font
+from srsts_jax.data.synth.fonts import Font, Fonts, load_font, size_for
+from srsts_jax.data.synth.other_scripts import ScriptWriter
 from srsts_jax.data.synth.phrases import Phrases, draw_case
 from srsts_jax.data.synth.shapes import Sign, draw_shape, straight
+from srsts_jax.errors import InputError
+from srsts_jax.writing import BY_LINE
 
 _CELL = 8  # pixels in a cell of the map of taken space
 _LEAST_ROOM = 0.25  # a scene is full when signs of this share of its size find no place
 _SHRINK = 0.68
+_TRIES = 200
 _CHARACTER = 0.8  # a character's usual width, in capital heights
 
 
 class Synthesizer:
-    def __init__(self, config: SynthConfig) -> None:
-        self._heights = config.heights
-        self._fonts = Fonts(config.fonts)
-        self._phrases = Phrases(config.words, config.words_only)
+    def __init__(self, config: SynthConfig, script_words: str | None = None) -> None:
+        """`script_words` is a file of words for the scripts other than Latin."""
+        self._config, self._script_words = config, script_words
+        self._writers: dict[str | None, _LatinWriter | ScriptWriter] = {}
+        for script in config.scripts or (None,):  # so that what is missing is reported at once
+            self._writer(script)
 
     def scene(self, size: tuple[int, int], words: int, rng: Random) -> Scene:
         """A whole picture of (height, width), with about `words` words."""
@@ -49,14 +55,17 @@ class Synthesizer:
             geometry.fill(taken, polygon, 1)
         taken = cv2.dilate(taken, np.ones((3, 3), np.uint8))
         printed = np.ptp(scene.image[::16, ::16], axis=(0, 1)).max() == 0 and rng.random() < 0.7
-        low, high = self._heights
+        (low, high), scripts = self._config.heights, self._config.scripts
         # The first sign may be as large as the scene allows; each failure shrinks the later ones.
         first = log_uniform(rng, high, max(high, height / 2)) if rng.random() < 0.2 else 0
         room = 1.0
         while words > 0 and room > _LEAST_ROOM:
             size = first or log_uniform(rng, low * (0.8 if printed else 1), max(low, high * room))
             first = 0
-            sign = self._sign(size, width * 0.85 * room, height * 0.6 * room, printed, rng)
+            script = rng.choice(scripts) if scripts else None
+            sign = self._sign(
+                script, size, (width * 0.85 * room, height * 0.6 * room), printed, rng
+            )
             corner = _claim(taken, sign, rng) if sign else None
             if sign and not corner and sign.size * _SHRINK > low:
                 sign = sign.scaled(_SHRINK)
@@ -64,42 +73,69 @@ class Synthesizer:
             if sign is None or corner is None:
                 room *= 0.75
                 continue
-            left, top = corner
-            patch = scene.image[top : top + sign.height, left : left + sign.width]
-            if printed:
-                paint.paint_print(patch, sign.mask(), rng)
-            else:
-                paint.paint_sign(patch, sign.mask(), sign.rim, sign.size, rng)
-            scene.add(sign.ribbons() + corner, [Transcript(text) for text in sign.block.texts])
+            _paint(scene, sign, corner, script, printed, rng)
             words -= len(sign.block.texts)
 
+    def lone_word(self, script: str, rng: Random) -> Scene:
+        """A small picture of one word, or of one line in a script that is labelled by line."""
+        writer = self._writer(script)
+        for _ in range(_TRIES):
+            size, typeface = log_uniform(rng, *self._config.heights), writer.typeface(rng)
+            text = writer.line(rng.choice((1, 2)), draw_case(rng), rng)[0]
+            font = writer.font(typeface, size)
+            if script in BY_LINE and rng.random() < 0.06:
+                block = layout.set_column(text, font, size, rng)
+            else:
+                block = layout.set_line([text], font, size, rng.uniform(-0.03, 0.15), rng)
+            if block:
+                sign = Sign(block, draw_shape(block, rng, bent=False), size, size / 2)
+                scene = self.ground((sign.height, sign.width), rng)
+                _paint(scene, sign, (0, 0), script, False, rng)
+                scene.image = photometric.degraded(scene.image, rng)
+                return scene
+        raise InputError(f"the fonts lack letters of nearly every {script} word")
+
+    def _writer(self, script: str | None) -> "_LatinWriter | ScriptWriter":
+        if script not in self._writers:
+            config = self._config
+            self._writers[script] = (
+                _LatinWriter(config)
+                if script in (None, "Latin")
+                else ScriptWriter(str(script), config.script_fonts, self._script_words)
+            )
+        return self._writers[script]
+
     def _sign(
-        self, size: float, width: float, height: float, printed: bool, rng: Random
+        self, script: str | None, size: float, room: tuple[float, float], printed: bool, rng: Random
     ) -> Sign | None:
-        """Its capitals are about `size` high, and its text about `width` by `height` at most."""
-        path, case = self._fonts.draw(rng), draw_case(rng)
-        if not printed and rng.random() < 0.04:
-            word = self._phrases.line(1, case, rng)[0][:10]
-            block = layout.set_column(word, _font(path, size), size, rng)
-            return Sign(block, draw_shape(block, rng), size, size * 0.4) if block else None
+        """Its capitals are about `size` high, and its text at most about (width, height) `room`."""
+        writer, (width, height), low = self._writer(script), room, self._config.heights[0]
+        bent, latin = not self._config.straight, isinstance(writer, _LatinWriter)
+        typeface, case = writer.typeface(rng), draw_case(rng)
+        if not printed and rng.random() < 0.04 and (latin or script in BY_LINE):
+            word = writer.line(1, case, rng)[0][:10]
+            block = layout.set_column(word, writer.font(typeface, size), size, rng)
+            return Sign(block, draw_shape(block, rng, bent), size, size * 0.4) if block else None
         tracking = rng.choices(
             (rng.uniform(-0.05, 0.07), rng.uniform(0.05, 0.3), rng.uniform(0.3, 0.8)), (75, 20, 5)
         )[0]
-        if printed:
+        if printed or not latin:
             tracking, case = min(tracking, 0.03), rng.choice((case, str.lower))
         lines, sizes = [], []
         rows = rng.randint(1, 6) if printed else rng.choices((1, 2, 3, 4), (3, 3, 3, 2))[0]
         for row in range(min(rows, max(int(height / size / 1.4), 1))):
             if row and not printed and rng.random() < 0.5:
-                path, case = self._fonts.draw(rng), draw_case(rng)
-                size = max(size * rng.uniform(0.5, 1.3), self._heights[0])
+                typeface, case = writer.typeface(rng), draw_case(rng)
+                size = max(size * rng.uniform(0.5, 1.3), low)
             count = rng.randint(2, 8) if printed else rng.choices((1, 2, 3, 4), (7, 7, 4, 2))[0]
-            words = self._phrases.line(count, case, rng)
+            words = writer.line(count, case, rng)
             fitting = width / (size * (_CHARACTER + tracking))
             while len(words) > 1 and len(" ".join(words)) > fitting:
                 words.pop()
-            fitted = max(size * min(fitting / len(" ".join(words)), 1), min(size, self._heights[0]))
-            if line := layout.set_line(words, _font(path, fitted), fitted, tracking, rng):
+            if script in BY_LINE:
+                words = [words[0][: max(int(width / size), 2)].strip()]
+            fitted = max(size * min(fitting / len(" ".join(words)), 1), min(size, low))
+            if line := layout.set_line(words, writer.font(typeface, fitted), fitted, tracking, rng):
                 lines.append(line)
                 sizes.append(fitted)
         if not lines:
@@ -107,12 +143,36 @@ class Synthesizer:
         smallest = min(sizes)
         align = 0 if printed or rng.random() < 0.3 else 0.5
         block = layout.stacked(lines, round(smallest * log_uniform(rng, 0.15, 0.8)), align)
-        shape = straight() if printed else draw_shape(block, rng)
+        shape = straight() if printed else draw_shape(block, rng, bent)
         return Sign(block, shape, smallest, smallest * rng.uniform(0.25, 0.6))
 
 
-def _font(path: Path | None, height: float) -> Font:
-    return load_font(path, SMALL if height < SMALL else LARGE)
+class _LatinWriter:
+    def __init__(self, config: SynthConfig) -> None:
+        self.typeface = Fonts(config.fonts).draw
+        self.line = Phrases(config.words, config.words_only).line
+
+    def font(self, typeface: Path | None, height: float) -> Font:
+        return load_font(typeface, size_for(height))
+
+
+def _paint(
+    scene: Scene,
+    sign: Sign,
+    corner: tuple[int, int],
+    script: str | None,
+    printed: bool,
+    rng: Random,
+) -> None:
+    left, top = corner
+    patch = scene.image[top : top + sign.height, left : left + sign.width]
+    if printed:
+        paint.paint_print(patch, sign.mask(), rng)
+    else:
+        paint.paint_sign(patch, sign.mask(), sign.rim, sign.size, rng)
+    scene.add(
+        sign.ribbons() + corner, [Transcript(text, script=script) for text in sign.block.texts]
+    )
 
 
 def _claim(taken: np.ndarray, sign: Sign, rng: Random) -> tuple[int, int] | None:

@@ -91,7 +91,8 @@ def straight() -> Shape:
     return Shape(np.eye(3))
 
 
-def draw_shape(block: Block, rng: Random) -> Shape:
+def draw_shape(block: Block, rng: Random, bent: bool = True) -> Shape:
+    """Without `bent`, it stays straight, and is seldom turned far."""
     height, width = block.mask.shape
     degrees = rng.choices(
         (
@@ -101,7 +102,7 @@ def draw_shape(block: Block, rng: Random) -> Shape:
             rng.choice((-90, 90, 180)) + rng.gauss(0, 4),
             rng.uniform(-180, 180),
         ),
-        (46, 32, 11, 7, 4),
+        (46, 32, 11, 7, 4) if bent else (70, 26, 2, 2, 0),
     )[0]
     if height > 2 * width:  # a column stays about upright
         degrees = rng.gauss(0, 7)
@@ -114,7 +115,7 @@ def draw_shape(block: Block, rng: Random) -> Shape:
         view[2, :2] = np.array([rng.uniform(-0.45, 0.45), rng.uniform(-0.2, 0.2)])
         view[2, :2] /= max(width, height) + height
         matrix = matrix @ view
-    bend = rng.random() if width > 1.8 * height else 1
+    bend = rng.random() if bent and width > 1.8 * height else 1
     if bend < 0.33:
         radius = max(width / log_uniform(rng, 0.5, 3.6), 1.5 * height)
         return Shape(matrix, radius=radius if rng.random() < 0.62 else -radius)

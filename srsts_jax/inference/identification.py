@@ -1,0 +1,101 @@
+"""Names the script of each crop, by word vectors or by class vectors built from examples."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import jax
+import numpy as np
+from scipy.special import softmax
+
+from srsts_jax.config.identifier import IdentifierConfig
+from srsts_jax.data.crops import cut_out, windows
+from srsts_jax.errors import InputError
+from srsts_jax.model.identifier import Embedded, Identifier, unit
+from srsts_jax.model.srsts import Variables
+from srsts_jax.weights.file import Weights
+from srsts_jax.writing import SCRIPTS, Method
+
+_AT_ONCE = 16
+_SHRINKAGE = 0.1  # of the scatter towards a sphere, as a share of its mean variance
+_SHARPNESS = 20  # from a cosine to a logit
+
+
+@partial(jax.jit, static_argnums=0)
+def _embed(config: IdentifierConfig, variables: Variables, crops: np.ndarray) -> Embedded:
+    return Identifier(config).apply(variables, crops)  # type: ignore[return-value]
+
+
+class ScriptNamer:
+    """A *strip* is a word cut out level, at the identifier's height."""
+
+    def __init__(self, weights: Weights[IdentifierConfig]) -> None:
+        self.weights, variables = weights, dict(weights.variables)
+        self._classes = variables.pop("classes", {})
+        self._variables = jax.device_put(variables)
+        statistics = variables["batch_stats"]
+        variances, axes = np.linalg.eigh(np.asarray(statistics["scatter"], float))
+        self._whitening = axes / np.sqrt(variances + _SHRINKAGE * variances.mean())
+        self._centre = np.mean(statistics["means"], axis=0)
+
+    def scripts(self, method: Method) -> tuple[str, ...]:
+        """Those that the method can name."""
+        return self.weights.model.names if method == Method.WORD2VEC else tuple(self._classes)
+
+    def usual_scripts(self, method: Method) -> tuple[str, ...]:
+        """Scripts beyond MLT's that only served to train the word mapping are left out."""
+        config = self.weights.model
+        if method == Method.EXAMPLES:
+            return self.scripts(method)
+        return tuple(one for one in config.names if one in (*SCRIPTS, *config.unseen))
+
+    def strips(self, image: np.ndarray, polygons: Sequence[np.ndarray]) -> list[np.ndarray]:
+        return [cut_out(image, polygon, self.weights.model.crop[0]) for polygon in polygons]
+
+    def embed(self, strips: Sequence[np.ndarray]) -> Embedded:
+        """A long strip gets the mean over its windows."""
+        config = self.weights.model
+        parts = [windows(strip, config.crop[1]) for strip in strips]
+        crops = np.array([crop for own in parts for crop in own])
+        rows = np.arange(len(crops) + -len(crops) % _AT_ONCE).clip(max=len(crops) - 1)
+        results = [
+            _embed(config, self._variables, crops[one]) for one in rows.reshape(-1, _AT_ONCE)
+        ]
+        counts = np.array([*map(len, parts)])
+
+        def means(*chunks: np.ndarray) -> np.ndarray:
+            values = np.concatenate(chunks)[: len(crops)]
+            return np.add.reduceat(values, counts.cumsum() - counts) / counts[:, None]
+
+        return jax.tree.map(means, *results)
+
+    def probabilities(
+        self, strips: Sequence[np.ndarray], among: Sequence[str], method: Method
+    ) -> np.ndarray:
+        """[strips, among]."""
+        self.check(among, method)
+        if not len(strips):
+            return np.zeros((0, len(among)))
+        embedded = self.embed(strips)
+        if method == Method.WORD2VEC:
+            return softmax(embedded.logits[:, [*map(self.scripts(method).index, among)]], axis=1)
+        classes = self._whitened(np.array([self._classes[script] for script in among]))
+        return softmax(_SHARPNESS * self._whitened(embedded.features) @ classes.T, axis=1)
+
+    def check(self, among: Sequence[str], method: Method) -> None:
+        known = self.scripts(method)
+        if not among or set(among) - set(known):
+            raise InputError(
+                f"by {method} this identifier names {', '.join(known) or 'no script'}"
+                + "".join(f", not {script}" for script in among if script not in known)
+                + "; `srsts scripts add` teaches it others"
+            )
+
+    def with_script(self, script: str, strips: Sequence[np.ndarray]) -> Weights[IdentifierConfig]:
+        """The weights, with a class vector made from these examples. Nothing is trained."""
+        classes = self._classes | {script: self.embed(strips).features.mean(0)}
+        return replace(self.weights, variables=self.weights.variables | {"classes": classes})
+
+    def _whitened(self, features: Any) -> np.ndarray:
+        return unit((features - self._centre) @ self._whitening)

@@ -1,0 +1,1 @@
+"""Detecting and naming scripts that the models never trained on."""
