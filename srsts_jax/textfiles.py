@@ -24,7 +24,8 @@ def read_text(path: TextFile) -> str:
 def opening(path: Path) -> str:
     """Enough of a file's start to tell its format by."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.read(4096).lstrip()
+        start = file.read(4096).lstrip()
+    return read_text(path) if start.startswith("\ufffd\ufffd") else start  # it refuses UTF-16
 
 
 def parse_lines(path: TextFile, parse: Callable[[str], T]) -> list[T]:

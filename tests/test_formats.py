@@ -206,3 +206,52 @@ def test_a_tfds_set_holds_what_its_files_do(name, layout, tmp_path, monkeypatch)
     config = load_config("smoke", [f"data.sources=[{{path: {name}}}]", "data.synthetic=0"])
     assert first_batch(config)["read"].any()
     assert "exists" in str(srsts("build-tfds", name, tmp_path).exception)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "10,10,50,10,5O,30,10,30,WORD",
+        "10,10,,10,50,30,10,30,WORD",
+        "10,10,50,10,50 30,10,30,WORD",
+        "10,10,50,10,50,30,10,WORD",
+        "10,10,50,10,50,30,10,30",
+    ],
+)
+def test_a_mistyped_quadrilateral_is_not_taken_for_another_shape(line, tmp_path):
+    (tmp_path / "a.txt").write_text(f"\n{line}")
+    with pytest.raises(InputError, match=r"a\.txt, line 2: a coordinate is missing or mistyped"):
+        read_records(tmp_path / "a.txt")
+
+
+def test_a_spreadsheets_padding_and_quotes_are_undone(tmp_path):
+    quad = "1,1,9,1,9,5,1,5"
+    rows = [f"{quad},1,3,long", f"{quad},###,,", ",,,,,,,,,,", f'{quad},"12"" pizza,",,']
+    (tmp_path / "a.txt").write_text("\r\n".join(rows))
+    (tmp_path / "b.txt").write_text(f"{quad},Hello,\n{quad},world")
+    texts = [word.text for name in "ab" for word in read_records(tmp_path / f"{name}.txt")[0].words]
+    assert texts == ["long", "###", '12" pizza,', "Hello,", "world"]
+
+
+def test_test_photos_beside_training_ones_are_not_trained_on(tmp_path):
+    data_set(tmp_path / "Training", "icdar2015")
+    data_set(tmp_path / "test_set", "icdar2015", {"img_9": []})
+    assert as_truth(read_records(tmp_path, "train")) == TRUTH
+    assert as_truth(Benchmark(tmp_path).records) == {"img_9": []}
+
+
+def test_words_are_neither_dropped_nor_put_on_another_photo(tmp_path):
+    Image.new("RGB", (100, 50)).save(tmp_path / "a.jpg")
+    for stem in "ab":
+        (tmp_path / f"{stem}.txt").write_text("1,1,9,1,9,5,1,5,word")
+    with pytest.raises(InputError, match="no image named b"):
+        read_records(tmp_path)
+    as_json(tmp_path / "a.json", {"shapes": []})
+    with pytest.raises(InputError, match="keep one kind"):
+        read_records(tmp_path)
+    (tmp_path / "Label.txt").write_text("a.jpg\t[]\nlost/a.jpg\t[]")
+    with pytest.raises(InputError, match="2 entries lead to"):
+        read_records(tmp_path / "Label.txt")
+    (tmp_path / "Label.txt").write_text("a.jpg\t[]", encoding="utf-16")
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        read_records(tmp_path / "Label.txt")

@@ -8,14 +8,16 @@ import jax
 import numpy as np
 import pytest
 from benchmark_kills import broken_run, same_weights
-from helpers import metrics
+from helpers import first_batch, metrics
 
 from srsts_jax.config.files import load_config
 from srsts_jax.errors import InputError
 from srsts_jax.places import place
 from srsts_jax.training import lock, loop
+from srsts_jax.training.logs import Logs, read_metrics
 from srsts_jax.training.loop import train
-from srsts_jax.training.workdir import Workdir, state_shapes
+from srsts_jax.training.workdir import Workdir, state_shapes, weights_of
+from srsts_jax.weights.file import load_weights, save_weights
 
 SETTINGS = ("log_every=1", "checkpoint_every=4", "data.feeder=processes", "data.workers=1")
 
@@ -104,8 +106,27 @@ def test_a_loss_that_is_not_finite_reaches_neither_weights_nor_checkpoints(tmp_p
             }
 
     monkeypatch.setattr(loop, "batches", spoilt)
-    with pytest.raises(InputError, match="not finite at step 12"):
+    with pytest.raises(InputError, match="not finite at step 16"):
         train(smoke("log_every=4"), tmp_path)
-    assert [line["skipped"] for line in metrics(tmp_path)] == [2, 0]
+    assert [line["skipped"] for line in metrics(tmp_path)] == [2, 0, 4]
     [(step, variables)] = kept(tmp_path).items()
     assert step == 8 and all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(variables))
+
+
+def test_data_logs_and_weights_may_lie_in_a_bucket(photos):
+    """fsspec's file system in memory stands in for one."""
+    bucket = place("memory://shelf")
+    for path in photos.iterdir():
+        (bucket / "data" / path.name).write_bytes(path.read_bytes())
+    here, there = (
+        first_batch(smoke(f"data.sources=[{{path: '{path}'}}]", "data.validation=0"))
+        for path in (photos, bucket / "data")
+    )
+    jax.tree.map(np.testing.assert_array_equal, here, there)
+
+    logs = Logs(bucket / "metrics.jsonl", bucket / "tensorboard", 0)
+    logs.add(1, {"loss": 2.5}, {})
+    logs.flush()
+    assert read_metrics(bucket / "metrics.jsonl") == [{"step": 1, "loss": 2.5}]
+    save_weights(weights_of(smoke(), zero_state(smoke())), "memory://shelf/weights.safetensors")
+    assert load_weights("memory://shelf/weights.safetensors").model == smoke().model

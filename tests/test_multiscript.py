@@ -131,7 +131,7 @@ def test_concealing_paints_out_the_other_script_alone(mlt):
 
 
 def test_the_cross_study_resumes_and_draws(mlt, tmp_path, monkeypatch):
-    settings = ["steps=2", "data={size: [64, 64], validation: 0.5, workers: 1}"]
+    settings = ["steps=2", "data={size: [128, 128], validation: 0.5, workers: 1}"]
     config = load_config("scripts_cross", [*settings, "decoding.size=[128, 128]"])
     trained = []
 

@@ -54,14 +54,20 @@ def test_tensorboard_shows_the_figures_and_drawn_photos(run):
 def test_a_work_folder_refuses_another_model(run):
     with pytest.raises(InputError, match=r"model\.neck"):
         train(load_config("smoke", ["model.neck.width=24"]), run[0] / "work")
-    with pytest.raises(InputError, match="finished run with other data"):
-        train(load_config("smoke", ["steps=20", "validate_every=20"]), run[0] / "work")
+    with pytest.raises(InputError, match=r"another data\.batch_size, data\.validation, data\.sou"):
+        train(load_config("smoke", ["data.batch_size=4"]), run[0] / "work")
+    with pytest.raises(InputError, match="finished run with other loss"):
+        train(load_config("smoke", [*run[1], "loss.ctc=2"]), run[0] / "work")
 
 
 def test_files_of_the_users_own_are_not_overwritten(tmp_path):
     (tmp_path / "config.yaml").write_text("base: smoke")
     with pytest.raises(InputError, match="would be overwritten"):
         train(load_config(tmp_path / "config.yaml"), tmp_path)
+    (tmp_path / "tensorboard").mkdir()
+    (tmp_path / "weights.safetensors").touch()  # a finished run, less its checkpoints
+    with pytest.raises(InputError, match="safetensors would be overwritten"):
+        train(load_config("smoke"), tmp_path)
 
 
 def test_starting_weights_must_fit(run):

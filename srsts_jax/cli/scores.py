@@ -88,7 +88,8 @@ def evaluate(
     from srsts_jax.config.files import overridden
     from srsts_jax.evaluation.results import Benchmark
 
-    benchmark = Benchmark(data, protocol, lexicon, lexicon_cutoff)
+    part = "train" if split is Split.VALIDATION else "test"
+    benchmark = Benchmark(data, protocol, lexicon, lexicon_cutoff, part)
     refuse_overwriting(submission, Path(data), Path(weights or data), lexicon)
     results = {}
     with progress_bar() as bar:

@@ -15,6 +15,7 @@ from srsts_jax.images import decoded
 
 UNREADABLE = "###"
 UNKNOWN = "\ufffd"  # stands for a character that the file does not give
+_FEWEST_TO_SPLIT = 5
 Split = Literal["all", "train", "validation"]
 
 
@@ -112,9 +113,10 @@ class LazyRecords(Sequence[Record]):
 def select(
     records: Sequence[Record], split: Split, validation: float, part: tuple[float, float] = (0, 1)
 ) -> Sequence[Record]:
-    """A photo's side of the split depends on its file's stem alone, so it never changes.
+    """A photo's side of the split depends on its file's stem, so it never changes; only, a set
+    of five or more always has one held out.
 
-    So does its place from 0 to 1, by which `part` takes a share of the photos.
+    The stem also gives its place from 0 to 1, by which `part` takes a share of the photos.
     """
     lazy = isinstance(records, LazyRecords)
     stems = records.stems() if lazy else [one.image.stem for one in records]  # type: ignore[attr-defined]
@@ -122,6 +124,9 @@ def select(
     place = hashes % 1009 / 1009
     chosen = (part[0] <= place) & (place < part[1])
     if split != "all":
-        chosen &= (hashes < validation * 2**32) == (split == "validation")
+        held_out = hashes < validation * 2**32
+        if validation and len(hashes) >= _FEWEST_TO_SPLIT:
+            held_out[hashes.argmin()] = True
+        chosen &= held_out == (split == "validation")
     numbers: Any = np.flatnonzero(chosen)
     return records[numbers] if lazy else [records[number] for number in numbers]

@@ -42,8 +42,10 @@ class Benchmark:
         protocol: str = Protocol.END_TO_END,
         lexicon: PathLike | None = None,
         lexicon_cutoff: float | None = None,
+        split: str = "test",
     ) -> None:
-        self.records, self.protocol = list(read_records(data, "test")), Protocol(protocol)
+        """`split` is the one to take, of a set that has several."""
+        self.records, self.protocol = list(read_records(data, split)), Protocol(protocol)
         if lexicon is None and lexicon_cutoff is not None:
             raise InputError("a lexicon cutoff needs a lexicon")
         if lexicon is not None and not self.protocol.reads:

@@ -6,7 +6,6 @@ import flax.linen as nn
 import jax.numpy as jnp
 import numpy as np
 
-from srsts_jax import geometry
 from srsts_jax.config.model import DenseSamplerConfig, RefiningSamplerConfig
 from srsts_jax.model.heads import Anchors, Courses, Trunk
 from srsts_jax.model.layers import Array, Tower, head
@@ -96,5 +95,9 @@ class QuadSampler(RefiningSampler):
         line = half_length * (np.array([[-1], [1]]) * AXES[:, None] + moves[..., 0, :])
         line -= line.mean(-2, keepdims=True)
         reach = half_height * (downwards(jnp.asarray(AXES))[:, None] + moves[..., 1, :])
-        corners = jnp.stack([line - reach, line + reach], axis=-2)
-        return geometry.resampled(shift[..., None, :] + corners, self.config.stations)
+        # Not `geometry.resampled`: at this rank its gradient crashes jaxlib 0.10 on CPUs.
+        along = np.linspace(0, 1, self.config.stations, dtype=np.float32)[:, None]
+        line, reach = (
+            ends[..., :1, :] * (1 - along) + ends[..., 1:, :] * along for ends in (line, reach)
+        )
+        return jnp.stack([shift + line - reach, shift + line + reach], axis=-2)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from srsts_jax import geometry
-from srsts_jax.data.formats.jsonl import write_set
+from srsts_jax.data.formats.jsonl import Picture, write_set
 from srsts_jax.data.records import Annotation, Record
 from srsts_jax.words import as_points
 from srsts_jax.writing import NO_SCRIPT
@@ -33,7 +33,7 @@ def concealed(record: Record, script: str) -> tuple[np.ndarray, list[Annotation]
 def write_single_script(folder: Path, records: Iterable[Record], script: str) -> None:
     """Photos keep their stems, so each is on one side of the validation split in every set."""
 
-    def picture(record: Record) -> tuple[str, np.ndarray, list[dict[str, object]]]:
+    def picture(record: Record) -> Picture:
         pixels, words = concealed(record, script)
         return (
             record.image.stem,

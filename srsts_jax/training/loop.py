@@ -30,6 +30,8 @@ from srsts_jax.weights.file import save_weights
 # Called after each step with its number, the run's progress from 0 to 1, and any new metrics.
 Report = Callable[[int, float, Metrics], None]
 
+_HOPELESS = 8  # steps in a row whose loss is not finite
+
 
 def train(
     config: TrainConfig, path: str | os.PathLike[str], report: Report = lambda *_: None
@@ -41,7 +43,7 @@ def train(
     photos = Photos(config.data)
     config = with_characters_of(photos, config)
     examples, layout = Examples(config, photos), hosts.Layout(config)
-    with Workdir(path, config) as workdir, interruptions() as interrupted:
+    with interruptions() as interrupted, Workdir(path, config) as workdir:
         run = _Run(config, workdir, layout, report, interrupted.is_set, photos)
         if run.progress < 1:
             with _loaded_ahead(examples, run.step, layout) as next_batch:
@@ -79,7 +81,7 @@ class _Run:
         self.state, self._seconds = self._resume_or_start()
         self.step = int(self.state["step"])
         self._clock, self._window = Clock(self._seconds), list[Terms]()
-        self._sound = True  # whether the latest step that was looked at had a finite loss
+        self._skipped = 0  # steps in a row, up to the latest summary, whose loss was not finite
         workdir.begin(self.step, finished=self.progress >= 1)
 
     @property
@@ -96,13 +98,8 @@ class _Run:
             self._record({}, validating=True)
         stop = agreed(self._interrupted(), clock.seconds)[0]
         while self.progress < 1 and not stop:
-            try:
-                with clock.waiting():
-                    batch = next_batch()
-            except Exception:
-                if jax.process_count() == 1:  # saving takes every host
-                    self._save()
-                raise
+            with self._saved_on_error(), clock.waiting():
+                batch = next_batch()
             self.state, terms = step_once(self.state, batch, np.float32(self.progress))
             jax.block_until_ready(self._window[-1:])  # stay just one step ahead of the devices
             clock.tick()
@@ -113,10 +110,21 @@ class _Run:
             due = partial(_due, self.step, self.progress >= 1)
             validating = due(config.validate_every) and bool(self._held_out)
             saving = due(config.checkpoint_every) or validating
-            self._record(self._summary() if saving or due(config.log_every) else {}, validating)
+            summary = self._summary() if saving or due(config.log_every) else {}
+            with self._saved_on_error():
+                self._record(summary, validating)
             if saving:
                 self._save()
         self._save()
+
+    @contextmanager
+    def _saved_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception:
+            if jax.process_count() == 1:  # saving takes every host
+                self._save()
+            raise
 
     def _resume_or_start(self) -> tuple[State, float]:
         shapes, checkpoints = state_shapes(self._config), self._workdir.checkpoints
@@ -144,21 +152,22 @@ class _Run:
         steps, self._window = jax.device_get(self._window), []
         columns = {name: np.array([terms[name] for terms in steps]) for name in steps[0]}
         finite = ~columns["skipped"]
-        self._sound = bool(finite[-1])
-        if not finite.any():
+        self._skipped = int(finite[::-1].argmax()) if finite.any() else self._skipped + len(finite)
+        if self._skipped >= _HOPELESS:
             raise InputError(
                 f"the loss is not finite at step {self.step}: lower optimizer.learning_rate"
             )
         return {
             name: (values[finite].mean() if values.dtype.kind == "f" else values.sum()).item()
             for name, values in columns.items()
+            if finite.any() or values.dtype.kind != "f"
         } | self._clock.rates(self._config.data.batch_size)
 
     def _save(self) -> None:
         """Weights that have just given a non-finite loss may be past saving, so they must not
         push out a good checkpoint.
         """
-        if not self._window[-1]["skipped"] if self._window else self._sound:
+        if not (self._window[-1]["skipped"] if self._window else self._skipped):
             self._workdir.save(self.step, self.state, self._seconds)
 
 

@@ -3,6 +3,7 @@
 import os
 from contextlib import ExitStack
 from functools import partial
+from pathlib import PurePath
 from typing import Any
 
 import jax
@@ -32,6 +33,20 @@ def weights_of(config: TrainConfig, state: State) -> Weights[Any]:
 
 def state_shapes(config: TrainConfig) -> State:
     return jax.eval_shape(partial(initial_state, config), variable_shapes(config.network))
+
+
+def _fixed(config: TrainConfig) -> dict[str, Any]:
+    """What a run cannot change, besides its model. Its data may move to another folder."""
+    return {
+        "identifier": config.identifier,
+        "optimizer.name": config.optimizer.name,
+        "average": config.average is None,
+        "init": config.init,
+        "seed": config.seed,
+        "data.batch_size": config.data.batch_size,
+        "data.validation": config.data.validation,
+        "data.sources": [PurePath(source.path).name for source in config.data.sources],
+    }
 
 
 class Workdir(ExitStack):
@@ -79,6 +94,9 @@ class Workdir(ExitStack):
                 for file in (self.weights, self._config, self._metrics):
                     if file.exists() and not ours:
                         raise InputError(f"{file} would be overwritten: use a new folder")
+                saved = any(one.name.isdigit() for one in self.path.glob("checkpoints/*"))
+                if self.weights.exists() and not saved:
+                    raise InputError(f"{self.weights} would be overwritten: use a new folder")
                 (self.path / "checkpoints").mkdir(parents=True, exist_ok=True)
                 opened.enter_context(sole_trainer(self.path))
             refused[:] = False
@@ -95,10 +113,8 @@ class Workdir(ExitStack):
     def check_resumable(self) -> None:
         stored, config = load_config(self._config), self.config
         changed = [f"model.{name}" for name in differences(stored.model, config.model)]
-        changed += ["identifier"] * (stored.identifier != config.identifier)
-        changed += ["optimizer.name"] * (stored.optimizer.name != config.optimizer.name)
-        changed += ["average"] * ((stored.average is None) != (config.average is None))
-        changed += ["init"] * (stored.init != config.init)
+        theirs = _fixed(stored)
+        changed += [name for name, value in _fixed(config).items() if value != theirs[name]]
         if changed:
             raise InputError(
                 f"{self.path} holds a run with another {', '.join(changed)}: use a new folder"

@@ -102,6 +102,8 @@ def with_alphabet(weights: Weights, characters: str) -> Weights:
     """Shared characters keep their weights. A new one starts as an unlikely copy of its nearest
     relative, such as `a` for `ä`, or else of the average character, so readings hardly change.
     """
+    if not weights.model.reads:
+        raise InputError("these weights are a detector's, which has no alphabet to change")
     model = overridden(weights.model, [{"alphabet": characters}], "alphabet")
     old, arrays = Alphabet(weights.model.alphabet), flat(weights.variables)
     mixture = np.zeros((old.classes, len(characters) + 1), np.float32)  # from old classes to new

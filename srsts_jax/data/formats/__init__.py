@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -22,6 +23,8 @@ def read_records(data: str | os.PathLike[str], preferred: str | None = None) -> 
     if not place(name).exists() and (named := re.fullmatch(r"(.+)@(\w+)", name)):
         name, split = named.groups()
     splits = _splits(name)
+    for records in splits.values():
+        _refuse_repeats(name, records)
     if split is None and len(splits) == 1:
         return next(iter(splits.values()))
     if (split or preferred) is None:
@@ -30,6 +33,14 @@ def read_records(data: str | os.PathLike[str], preferred: str | None = None) -> 
         choices = " or ".join(f"{name}@{one}" if one else name for one in splits)
         raise InputError(f"{name} has no {split or preferred} split: ask for {choices}")
     return splits[split or preferred or ""]
+
+
+def _refuse_repeats(name: str, records: Sequence[Record]) -> None:
+    """A missing photo's words would otherwise go onto another of the same name."""
+    counts = Counter(record.image for record in records) if isinstance(records, list) else Counter()
+    for image, count in counts.most_common(1):
+        if count > 1 and image.exists():
+            raise InputError(f"{name}: {count} entries lead to {image}; is another photo missing?")
 
 
 def _splits(name: str) -> Splits:
@@ -45,7 +56,7 @@ def _splits(name: str) -> Splits:
             return _read_file(file)
     files = files_under(path)
     if per_image.has_truth(files):
-        return {"": per_image.read(path, files)}
+        return per_image.read_splits(path, files)
     whole = [file for file in files if _holds_a_set(file)]
     if len(whole) > 1:
         raise InputError(f"{whole[0]} and {whole[1]} may each hold truth: give the file to use")

@@ -10,11 +10,13 @@ import numpy as np
 from PIL import Image
 
 from srsts_jax.data.formats.pairing import ImageFinder
-from srsts_jax.data.records import Annotation, Record
+from srsts_jax.data.records import Annotation, Record, stated_size
 from srsts_jax.textfiles import opening, parse_lines
 from srsts_jax.words import Point, json_line
 
 TRUTH_FILE = "truth.jsonl"
+
+Picture = tuple[str, np.ndarray, list[dict[str, Any]]]  # its stem, pixels and words
 
 
 class _Word(msgspec.Struct):
@@ -28,6 +30,8 @@ class _Word(msgspec.Struct):
 class _Line(msgspec.Struct):
     image: str
     words: list[_Word]
+    width: int | None = None
+    height: int | None = None
 
 
 def recognises(path: Path) -> bool:
@@ -43,14 +47,15 @@ def read(path: Path) -> list[Record]:
         here = not (path.parent / image).exists() and Path(image).exists()
         return Path(image) if here else find(image)
 
-    lines = parse_lines(path, parse_line)
-    return [Record(located(image), words, upright=True) for image, words in lines]
+    def record(text: str) -> Record:
+        line = msgspec.json.decode(text, type=_Line)
+        return Record(located(line.image), _words(line), True, stated_size(line.width, line.height))
+
+    return parse_lines(path, record)
 
 
-def write_set(
-    folder: Path, pictures: Iterable[tuple[str, np.ndarray, list[dict[str, Any]]]]
-) -> None:
-    """From each picture's stem, pixels and words. The truth file comes last, and whole."""
+def write_set(folder: Path, pictures: Iterable[Picture]) -> None:
+    """The truth file comes last, and whole."""
     (folder / "images").mkdir(parents=True, exist_ok=True)
     unfinished = folder / f"{TRUTH_FILE}.unfinished"
     with unfinished.open("wb") as truth:
@@ -63,7 +68,11 @@ def write_set(
 
 def parse_line(text: str) -> tuple[str, tuple[Annotation, ...]]:
     line = msgspec.json.decode(text, type=_Line)
-    return line.image, tuple(
+    return line.image, _words(line)
+
+
+def _words(line: _Line) -> tuple[Annotation, ...]:
+    return tuple(
         Annotation.of(
             word.polygon,
             word.text,

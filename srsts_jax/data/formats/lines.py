@@ -12,6 +12,7 @@ from srsts_jax.data.records import UNREADABLE, Annotation, corners
 SCRIPTS = "Arabic|Bangla|Chinese|Hindi|Japanese|Korean|Latin|Mixed|None|Symbols"
 _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?"
 _FIELD = re.compile(rf"\s*{_NUMBER}\s*")
+_QUOTED = re.compile(r'"[^"]*"')
 _QUOTED_BOX = re.compile(r"\s*" + rf"({_NUMBER})[\s,]+" * 4 + r'(".*")\s*')
 _MLT = re.compile(rf"((?:\s*{_NUMBER}\s*,){{8}})\s*({SCRIPTS})\s*,(.*)", re.IGNORECASE)
 _OFFICIAL = re.compile(
@@ -32,7 +33,9 @@ def parse_word(line: str, quad: bool, has_text: bool = True) -> Annotation:
     text = ",".join(fields[count:]).strip()
     least = 8 if quad else 2 if text == UNREADABLE else 6
     if count < least:
-        raise ValueError(f"expected at least {least} coordinates" + ", then the text" * has_text)
+        wanted = f"at least {least} coordinates separated by commas" + ", then the text" * has_text
+        stray = fields[_leading_numbers(fields) :][:1]
+        raise ValueError(f"expected {wanted}" + "".join(f"; {one[:40]!r} is none" for one in stray))
     return Annotation.of(fields[:count], _unquoted(text))
 
 
@@ -45,12 +48,36 @@ def parse_truth(line: str, quad: bool) -> Annotation:
     fields = line.split(",")
     count = min(_leading_numbers(fields), len(fields) - 1)
     text = _unquoted(",".join(fields[count:]).strip())
+    if count in (2, 4) and not fields[count].strip().startswith('"'):
+        _refuse_if(sum(bool(_FIELD.fullmatch(one)) for one in fields[count:]) > 1, fields, count)
     if count == 2 and text:
         return Annotation.of(fields[:2], text)
     # In a file of quadrilaterals, a short line that ends in a number is more likely cut off.
     if count == 4 and text and text != UNREADABLE and not (quad and _FIELD.fullmatch(text)):
         return Annotation.of(corners(*map(float, fields[:4])), text)
-    return parse_word(line, quad)
+    word = parse_word(line, quad)
+    left_over = count > word.polygon.size
+    _refuse_if(left_over and len(word.polygon) < 4, fields, word.polygon.size)
+    return word
+
+
+def _refuse_if(broken: bool, fields: list[str], coordinates: int) -> None:
+    if broken:
+        raise ValueError(
+            f"a coordinate is missing or mistyped, or else the text is "
+            f"{','.join(fields[coordinates:]).strip()!r} and needs double quotes"
+        )
+
+
+def without_padding(text: str) -> str:
+    """A spreadsheet adds empty fields, to make every row as long as the longest."""
+    rows = [line.rstrip() for line in text.split("\n") if line.strip(", \t")]
+    padded = [row for row in rows if row.endswith(",")]
+    even = len({_QUOTED.sub("", row).count(",") for row in rows}) == 1
+    certain = any(row.endswith((",,", f"{UNREADABLE},")) for row in padded)
+    # Without that, a text that ends in a comma is likelier, unless many rows do.
+    strip = certain or (even and len(padded) > 2)
+    return re.sub(r"(?m)[, \t]+$" if strip else r"(?m)^[, \t]+$", "", text)
 
 
 def is_mlt(line: str) -> bool:
@@ -94,4 +121,4 @@ def _leading_numbers(fields: list[str]) -> int:
 
 def _unquoted(text: str) -> str:
     quoted = len(text) > 1 and text[0] == text[-1] == '"'
-    return re.sub(r'\\(["\\])', r"\1", text[1:-1]) if quoted else text
+    return re.sub(r'\\(["\\])|"(")', r"\1\2", text[1:-1]) if quoted else text

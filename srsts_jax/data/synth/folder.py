@@ -8,7 +8,7 @@ import numpy as np
 
 from srsts_jax import geometry
 from srsts_jax.data.chance import example_rng
-from srsts_jax.data.formats.jsonl import write_set
+from srsts_jax.data.formats.jsonl import Picture, write_set
 from srsts_jax.data.scene import Transcript
 from srsts_jax.data.synth.scenes import Synthesizer
 from srsts_jax.words import Word, as_points
@@ -17,12 +17,13 @@ from srsts_jax.words import Word, as_points
 def write_scenes(
     folder: Path, synthesizer: Synthesizer, size: tuple[int, int], seed: int, numbers: Iterable[int]
 ) -> None:
-    def picture(number: int) -> tuple[str, np.ndarray, list[dict[str, Any]]]:
-        rng = example_rng(seed, number)
-        scene = synthesizer.scene(size, rng.randint(3, 20), rng)
-        return f"{number:06}", scene.image, [*map(_word, scene.ribbons, scene.transcripts)]
+    write_set(folder, (picture(synthesizer, size, seed, number) for number in numbers))
 
-    write_set(folder, map(picture, numbers))
+
+def picture(synthesizer: Synthesizer, size: tuple[int, int], seed: int, number: int) -> Picture:
+    rng = example_rng(seed, number)
+    scene = synthesizer.scene(size, rng.randint(3, 20), rng)
+    return f"{number:06}", scene.image, [*map(_word, scene.ribbons, scene.transcripts)]
 
 
 def _word(ribbon: np.ndarray, transcript: Transcript) -> dict[str, Any]:
