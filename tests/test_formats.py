@@ -229,8 +229,11 @@ def test_a_spreadsheets_padding_and_quotes_are_undone(tmp_path):
     rows = [f"{quad},1,3,long", f"{quad},###,,", ",,,,,,,,,,", f'{quad},"12"" pizza,",,']
     (tmp_path / "a.txt").write_text("\r\n".join(rows))
     (tmp_path / "b.txt").write_text(f"{quad},Hello,\n{quad},world")
-    texts = [word.text for name in "ab" for word in read_records(tmp_path / f"{name}.txt")[0].words]
-    assert texts == ["long", "###", '12" pizza,', "Hello,", "world"]
+    (tmp_path / "c.txt").write_text(quad.replace(",", ";") + ';1,000\n"3","3","a\xa0b"', "utf-8")
+    texts = [
+        word.text for name in "abc" for word in read_records(tmp_path / f"{name}.txt")[0].words
+    ]
+    assert texts == ["long", "###", '12" pizza,', "Hello,", "world", "1,000", "a b"]
 
 
 def test_test_photos_beside_training_ones_are_not_trained_on(tmp_path):

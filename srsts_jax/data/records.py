@@ -34,7 +34,8 @@ class Annotation:
         polygon = np.array(coordinates, float)
         if not polygon.size or polygon.size % 2 or not np.isfinite(polygon).all():
             raise ValueError("expected coordinates in pairs of x and y")
-        return cls(polygon.reshape(-1, 2), unicodedata.normalize("NFC", text.strip()), **details)
+        text = unicodedata.normalize("NFC", text.replace("\N{NO-BREAK SPACE}", " ").strip())
+        return cls(polygon.reshape(-1, 2), text, **details)
 
     @property
     def readable(self) -> bool:
@@ -52,8 +53,8 @@ def corners(x1: float, y1: float, x2: float, y2: float) -> list[float]:
     return [left, top, right, top, right, bottom, left, bottom]
 
 
-def stated_size(width: int | None, height: int | None) -> tuple[int, int] | None:
-    return (width, height) if width and height else None
+def stated_size(width: float | None, height: float | None) -> tuple[int, int] | None:
+    return (round(width), round(height)) if width and height else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,8 +24,8 @@ class _Word(msgspec.Struct):
 class _Image(msgspec.Struct):
     id: int | str
     file_name: str
-    width: int | None = None
-    height: int | None = None
+    width: float | None = None
+    height: float | None = None
 
 
 class _File(msgspec.Struct):

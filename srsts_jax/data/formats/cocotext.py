@@ -22,8 +22,8 @@ class _Image(msgspec.Struct):
     file_name: str = ""
     filename: str = ""
     set: str = ""
-    width: int | None = None
-    height: int | None = None
+    width: float | None = None
+    height: float | None = None
 
 
 class _File(msgspec.Struct):

@@ -30,8 +30,8 @@ class _Word(msgspec.Struct):
 class _Line(msgspec.Struct):
     image: str
     words: list[_Word]
-    width: int | None = None
-    height: int | None = None
+    width: float | None = None
+    height: float | None = None
 
 
 def recognises(path: Path) -> bool:

@@ -21,8 +21,8 @@ class _Shape(msgspec.Struct):
 class _File(msgspec.Struct, rename="camel"):
     shapes: list[_Shape]
     image_path: str = ""
-    image_width: int | None = None
-    image_height: int | None = None
+    image_width: float | None = None
+    image_height: float | None = None
 
 
 def recognises(path: Path) -> bool:

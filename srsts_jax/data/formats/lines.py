@@ -1,6 +1,8 @@
 """The competitions' text files, with a word on each line."""
 
 import ast
+import csv
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,6 +16,7 @@ _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,2})?"
 _FIELD = re.compile(rf"\s*{_NUMBER}\s*")
 _QUOTED = re.compile(r'"[^"]*"')
 _QUOTED_BOX = re.compile(r"\s*" + rf"({_NUMBER})[\s,]+" * 4 + r'(".*")\s*')
+_OTHER_DIALECT = re.compile(rf'"?{_NUMBER}"?([;\t])|"{_NUMBER}",')
 _MLT = re.compile(rf"((?:\s*{_NUMBER}\s*,){{8}})\s*({SCRIPTS})\s*,(.*)", re.IGNORECASE)
 _OFFICIAL = re.compile(
     r"\s*x:\s*\[+([^\]]*)\]+,\s*y:\s*\[+([^\]]*)\]+,.*?transcriptions:\s*\[(.*)\]\s*", re.DOTALL
@@ -35,12 +38,16 @@ def parse_word(line: str, quad: bool, has_text: bool = True) -> Annotation:
     if count < least:
         wanted = f"at least {least} coordinates separated by commas" + ", then the text" * has_text
         stray = fields[_leading_numbers(fields) :][:1]
-        raise ValueError(f"expected {wanted}" + "".join(f"; {one[:40]!r} is none" for one in stray))
+        raise ValueError(
+            f"expected {wanted}" + "".join(f"; {one[:40]!r} is not one" for one in stray)
+        )
     return Annotation.of(fields[:count], _unquoted(text))
 
 
 def parse_truth(line: str, quad: bool) -> Annotation:
     """As `parse_word`; but truth may also be an upright box, a point, or Total-Text's own form."""
+    if separator := _OTHER_DIALECT.match(line):
+        line = _with_commas(line, separator[1] or ",")
     if box := _QUOTED_BOX.fullmatch(line):  # ICDAR 2013
         return Annotation.of(corners(*map(float, box.groups()[:4])), _unquoted(box[5]))
     if is_official(line):
@@ -59,6 +66,12 @@ def parse_truth(line: str, quad: bool) -> Annotation:
     left_over = count > word.polygon.size
     _refuse_if(left_over and len(word.polygon) < 4, fields, word.polygon.size)
     return word
+
+
+def _with_commas(line: str, separator: str) -> str:
+    """A spreadsheet's row, separated by semicolons or tabs, or with its numbers in quotes."""
+    *numbers, text = next(csv.reader([line.rstrip(separator)], delimiter=separator))
+    return ",".join([*numbers, json.dumps(text, ensure_ascii=False) if "," in text else text])
 
 
 def _refuse_if(broken: bool, fields: list[str], coordinates: int) -> None:

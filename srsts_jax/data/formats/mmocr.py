@@ -16,8 +16,8 @@ class _Instance(msgspec.Struct):
 class _Image(msgspec.Struct):
     img_path: str
     instances: list[_Instance]
-    width: int | None = None
-    height: int | None = None
+    width: float | None = None
+    height: float | None = None
 
 
 class _File(msgspec.Struct):

@@ -1,5 +1,6 @@
 """PaddleOCR and PPOCRLabel: a line for each image, with its path, a tab and a JSON list."""
 
+import csv
 import re
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from srsts_jax.data.records import UNREADABLE, Annotation, Record
 from srsts_jax.textfiles import opening, parse_lines
 from srsts_jax.words import Point
 
-_LINE = re.compile(r"\s*([^\t{]+?\.\w+)\s+(\[\s*[{\]].*)")
+_LINE = re.compile(r'\s*([^\t{]+?\.\w+)\s+("?\[\s*[{\]].*)')
 
 
 class _Word(msgspec.Struct):
@@ -31,8 +32,10 @@ def read(path: Path) -> list[Record]:
 def _parsed(line: str) -> tuple[str, tuple[Annotation, ...]]:
     if not (match := _LINE.match(line)):
         raise ValueError("expected an image's path, a tab and a JSON list")
+    # A spreadsheet puts quotes around the list, and doubles those inside it.
+    listed = next(csv.reader([match[2]]))[0] if match[2][0] == '"' else match[2]
     return match[1], tuple(
         Annotation.of(word.points, UNREADABLE if ignored else word.transcription)
-        for word in msgspec.json.decode(match[2], type=list[_Word])
+        for word in msgspec.json.decode(listed, type=list[_Word])
         for ignored in [word.difficult or word.transcription == "*"]
     )
