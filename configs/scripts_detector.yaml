@@ -8,7 +8,7 @@ keep_fresh: [reader, sampler/moves, sampler/shift, sampler/corners]
 model:
   sampler: {kind: quad}
   reader: {kind: none}
-decoding: {rectangles: true}
+decoding: {rectangles: true, score_threshold: 0.67}
 data:
   unseen: [Chinese, Hindi, Korean]
   synth: {scripts: [Arabic, Bangla, Japanese, Latin], straight: true}

@@ -8,7 +8,8 @@ here=$(dirname "$0")
 
 srsts train --config scripts_detector_shipped --workdir runs/detector
 srsts train --config scripts_identifier_shipped --workdir runs/identifier
-python "$here/ship_script_weights.py" runs/{detector,identifier}/weights.safetensors
+srsts train --config scripts_identifier_shipped_2 --workdir runs/identifier_2
+python "$here/ship_script_weights.py" runs/{detector,identifier_2}/weights.safetensors
 
 variant() {
   srsts train --config scripts_identifier_small --workdir "runs/table2/$1" --set "identifier=$2"

@@ -27,6 +27,7 @@ def test_every_named_network_makes_a_step(name):
     config = overridden(config, [synthetic], name)
     if config.identifier:
         example = {"image": np.zeros((*config.identifier.crop, 3), np.uint8), "script": np.array(0)}
+        example["characters"] = np.ones(config.identifier.characters or 1, bool)
     else:
         example = Examples(config)(0)
     batch = {key: array[None] for key, array in example.items()}

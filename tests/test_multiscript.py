@@ -19,6 +19,7 @@ from srsts_jax.data.records import Annotation, Record
 from srsts_jax.data.synth.other_scripts import ScriptWriter
 from srsts_jax.data.synth.scenes import Synthesizer
 from srsts_jax.data.warp import rotation
+from srsts_jax.inference.classes import in_company
 from srsts_jax.model.networks import variable_shapes
 from srsts_jax.multiscript import cross, evaluation
 from srsts_jax.multiscript.single import concealed
@@ -163,6 +164,7 @@ def test_an_identifier_trains_and_then_learns_a_script_from_crops(mlt, tmp_path)
         "crop": [16, 32],
         "width": 16,
     }
+    identifier["characters"] = 31
     identifier["backbone"] = {"kind": "small", "widths": [8], "blocks": [1]}
     data = {"sources": [{"path": str(mlt)}], "synthetic": 0, "batch_size": 8, "validation": 0.5}
     changes = {"identifier": identifier, "data": data | {"synth": {"scripts": []}}, "steps": 40}
@@ -176,8 +178,15 @@ def test_an_identifier_trains_and_then_learns_a_script_from_crops(mlt, tmp_path)
     options = "--identifier", path, "--crops", mlt, "--out", tmp_path / "more"
     assert srsts("scripts", "add", "runes", *options).exit_code == 0
     before, after = (flat(load_identifier(one).variables) for one in (path, tmp_path / "more"))
-    assert after.pop("classes/Runes").shape == (32,)
+    assert after.pop("classes/means/Runes").shape == after.pop("classes/scatter").shape[1:] == (32,)
+    assert after.pop("classes/count") == 8
     jax.tree.map(np.testing.assert_array_equal, before, after)
+
+
+def test_a_photos_other_words_settle_a_doubtful_one_but_not_a_clear_one():
+    logits = np.array([[5.0, 0], [5, 0], [5, 0], [0, 0.5], [0, 9]])
+    assert in_company(logits).argmax(1).tolist() == [0, 0, 0, 0, 1]
+    assert in_company(logits[3:4]).argmax() == 1
 
 
 def test_vgg_is_filled_by_torchvisions_names(tmp_path):
@@ -200,7 +209,7 @@ def test_vgg_is_filled_by_torchvisions_names(tmp_path):
 def test_the_shipped_weights_are_small_and_name_all_seven():
     weights = load_identifier()
     assert DETECTOR.stat().st_size + IDENTIFIER.stat().st_size < 10**7
-    assert set(weights.variables["classes"]) == set(SCRIPTS)
+    assert set(weights.variables["classes"]["means"]) == set(SCRIPTS)
     assert not set(weights.model.seen) & set(UNSEEN)
 
 

@@ -31,6 +31,9 @@ class IdentifierConfig(Part, frozen=True, tag="identifier"):
     fusion: Literal["sum", "concatenation"] = "concatenation"
     width: Count = 128  # of each of the two vectors
     word_size: Count = 64  # of a word2vec vector
+    # Also learn which characters a crop has, hashed to this many classes. The features then keep
+    # the shapes of letters, and not just what parts the seen scripts.
+    characters: Count | None = None
 
     def __post_init__(self) -> None:
         if not self.pooled and self.recurrent == "none":

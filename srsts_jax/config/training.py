@@ -105,6 +105,7 @@ class LossConfig(Section, frozen=True):
 class OptimizerConfig(Section, frozen=True):
     name: Literal["muon", "sgd"] = "muon"
     learning_rate: Positive = 1.5e-3
+    characters_boost: Positive = 1.0  # multiplies the rate of the layer that gives the characters
     weight_decay: Weight = 0.05
     momentum: Fraction = 0.95
     warmup: Fraction = 0.02  # share of the run

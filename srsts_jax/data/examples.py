@@ -20,7 +20,7 @@ class Examples:
         self.photos = Photos(config.data) if photos is None else photos
         self._synthesizer = Synthesizer(config.data.synth)
         self._crops = config.identifier and ScriptCrops(
-            config.identifier, self.photos, self._synthesizer, config.data.synthetic
+            config.identifier, self.photos, self._synthesizer, config.data
         )
 
     def __call__(self, number: int) -> Example:

@@ -8,6 +8,7 @@ import numpy as np
 
 from srsts_jax import geometry
 from srsts_jax.config.identifier import IdentifierConfig
+from srsts_jax.config.training import DataConfig
 from srsts_jax.data import photometric
 from srsts_jax.data.chance import array_rng
 from srsts_jax.data.crops import cut_out, window
@@ -20,13 +21,17 @@ _OWN_SHARE = 0.3  # of the examples go to the scripts that have real words, over
 
 
 class ScriptCrops:
-    """An identifier's training examples. `synthetic` is the share among scripts with real words."""
+    """An identifier's training examples. `data.synthetic` applies to scripts with real words."""
 
     def __init__(
-        self, config: IdentifierConfig, photos: Photos, synthesizer: Synthesizer, synthetic: float
+        self, config: IdentifierConfig, photos: Photos, synthesizer: Synthesizer, data: DataConfig
     ) -> None:
         self._config, self._photos = config, photos
-        self._synthesizer, self._synthetic = synthesizer, synthetic
+        self._synthesizer, self._synthetic = synthesizer, data.synthetic
+        # A script that `synth.scripts` lists several times is that much likelier.
+        self._scripts = [
+            script for script in config.seen for _ in range(data.synth.scripts.count(script) or 1)
+        ]
         real = defaultdict(list)
         for photo in photos.places():
             for number, word in enumerate(photos.record(photo).words):
@@ -35,26 +40,37 @@ class ScriptCrops:
         self._real = dict(real)
 
     def __call__(self, rng: Random) -> Example:
-        """image [H, W, 3]; script, an index into the seen ones."""
+        """image [H, W, 3]; script, an index into the seen ones; characters, true where present."""
         seen, (height, width) = self._config.seen, self._config.crop
-        script = rng.choice([*self._real] if self._real and rng.random() < _OWN_SHARE else seen)
+        favoured = self._real and rng.random() < _OWN_SHARE
+        script = rng.choice([*self._real] if favoured else self._scripts)
         if script in self._real and rng.random() >= self._synthetic:
             photo, number = rng.choice(self._real[script])
             record = self._photos.record(photo)
+            text = record.words[number].text
             strip = _loosely_cut(
                 self._photos.pixels(record), record.words[number].polygon, height, rng
             )
             strip = photometric.jittered(photometric.refocused(strip, rng), rng)
             strip = cv2.bitwise_not(strip) if rng.random() < 0.3 else strip
         else:
-            strip = synthetic_strip(self._synthesizer, script, height, rng)
-        image = window(strip, width, rng.random())
-        return {"image": image, "script": np.array(seen.index(script), np.int32)}
+            strip, text = synthetic_strip(self._synthesizer, script, height, rng)
+        characters = np.zeros(self._config.characters or 1, bool)
+        characters[[ord(character) % len(characters) for character in text]] = True
+        return {
+            "image": window(strip, width, rng.random()),
+            "script": np.array(seen.index(script), np.int32),
+            "characters": characters,
+        }
 
 
-def synthetic_strip(synthesizer: Synthesizer, script: str, height: int, rng: Random) -> np.ndarray:
+def synthetic_strip(
+    synthesizer: Synthesizer, script: str, height: int, rng: Random
+) -> tuple[np.ndarray, str]:
+    """And its text."""
     scene = synthesizer.lone_word(script, rng)
-    return _loosely_cut(scene.image, geometry.outline(scene.ribbons[0]), height, rng)
+    strip = _loosely_cut(scene.image, geometry.outline(scene.ribbons[0]), height, rng)
+    return strip, scene.transcripts[0].text or ""
 
 
 def _loosely_cut(image: np.ndarray, polygon: np.ndarray, height: int, rng: Random) -> np.ndarray:

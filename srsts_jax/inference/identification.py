@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import jax
 import numpy as np
@@ -12,14 +11,13 @@ from scipy.special import softmax
 from srsts_jax.config.identifier import IdentifierConfig
 from srsts_jax.data.crops import cut_out, windows
 from srsts_jax.errors import InputError
-from srsts_jax.model.identifier import Embedded, Identifier, unit
+from srsts_jax.inference.classes import Classes, in_company
+from srsts_jax.model.identifier import Embedded, Identifier
 from srsts_jax.model.srsts import Variables
 from srsts_jax.weights.file import Weights
 from srsts_jax.writing import SCRIPTS, Method
 
 _AT_ONCE = 16
-_SHRINKAGE = 0.1  # of the scatter towards a sphere, as a share of its mean variance
-_SHARPNESS = 20  # from a cosine to a logit
 
 
 @partial(jax.jit, static_argnums=0)
@@ -32,16 +30,12 @@ class ScriptNamer:
 
     def __init__(self, weights: Weights[IdentifierConfig]) -> None:
         self.weights, variables = weights, dict(weights.variables)
-        self._classes = variables.pop("classes", {})
+        self._classes = Classes(**variables.pop("classes", {}))
         self._variables = jax.device_put(variables)
-        statistics = variables["batch_stats"]
-        variances, axes = np.linalg.eigh(np.asarray(statistics["scatter"], float))
-        self._whitening = axes / np.sqrt(variances + _SHRINKAGE * variances.mean())
-        self._centre = np.mean(statistics["means"], axis=0)
 
     def scripts(self, method: Method) -> tuple[str, ...]:
         """Those that the method can name."""
-        return self.weights.model.names if method == Method.WORD2VEC else tuple(self._classes)
+        return self.weights.model.names if method == Method.WORD2VEC else tuple(self._classes.means)
 
     def usual_scripts(self, method: Method) -> tuple[str, ...]:
         """Scripts beyond MLT's that only served to train the word mapping are left out."""
@@ -73,15 +67,14 @@ class ScriptNamer:
     def probabilities(
         self, strips: Sequence[np.ndarray], among: Sequence[str], method: Method
     ) -> np.ndarray:
-        """[strips, among]."""
+        """[strips, among], for the words of one photo."""
         self.check(among, method)
         if not len(strips):
             return np.zeros((0, len(among)))
         embedded = self.embed(strips)
         if method == Method.WORD2VEC:
             return softmax(embedded.logits[:, [*map(self.scripts(method).index, among)]], axis=1)
-        classes = self._whitened(np.array([self._classes[script] for script in among]))
-        return softmax(_SHARPNESS * self._whitened(embedded.features) @ classes.T, axis=1)
+        return in_company(self._classes.logits(np.asarray(embedded.features), among))
 
     def check(self, among: Sequence[str], method: Method) -> None:
         known = self.scripts(method)
@@ -94,8 +87,7 @@ class ScriptNamer:
 
     def with_script(self, script: str, strips: Sequence[np.ndarray]) -> Weights[IdentifierConfig]:
         """The weights, with a class vector made from these examples. Nothing is trained."""
-        classes = self._classes | {script: self.embed(strips).features.mean(0)}
-        return replace(self.weights, variables=self.weights.variables | {"classes": classes})
-
-    def _whitened(self, features: Any) -> np.ndarray:
-        return unit((features - self._centre) @ self._whitening)
+        classes = self._classes.with_script(script, np.asarray(self.embed(strips).features))
+        return replace(
+            self.weights, variables=self.weights.variables | {"classes": classes.arrays()}
+        )

@@ -26,12 +26,7 @@ def name() -> str | None:
 
 def total(values: jax.Array) -> jax.Array:
     """The sum of all the values, on all devices."""
-    return summed(values.sum())
-
-
-def summed(share: jax.Array) -> jax.Array:
-    """The sum of the devices' shares."""
-    return share if name() is None else jax.lax.psum(share, name())
+    return values.sum() if name() is None else jax.lax.psum(values.sum(), name())
 
 
 def rows(count: int) -> jax.Array:

@@ -8,18 +8,17 @@ import jax.numpy as jnp
 from flax import struct
 
 from srsts_jax.config.identifier import IdentifierConfig, VGGConfig
-from srsts_jax.model import batch_axis
 from srsts_jax.model.backbones import VGG, SmallNet, standardised
-from srsts_jax.model.layers import Array
+from srsts_jax.model.layers import Array, head
 
 _SHARPNESS = 16  # from a cosine to a logit
-_MOMENTUM = 0.99
 
 
 @struct.dataclass
 class Embedded:
     features: Array  # [B, F]: the fused vector
     logits: Array  # [B, names]: how near it maps to each name's word vector
+    character_logits: Array | None = None  # [B, characters], in training
 
 
 def unit(vectors: Any) -> Any:
@@ -33,8 +32,8 @@ class Identifier(nn.Module):
     remat: bool = False
 
     @nn.compact
-    def __call__(self, crops: Array, train: bool = False, labels: Array | None = None) -> Embedded:
-        """`crops` is [B, H, W, 3], RGB from 0 to 255. `labels` [B] index the seen scripts."""
+    def __call__(self, crops: Array, train: bool = False) -> Embedded:
+        """`crops` is [B, H, W, 3], RGB from 0 to 255."""
         config, x = self.config, standardised(crops).astype(self.dtype)
         if isinstance(config.backbone, VGGConfig):
             x = VGG(config.backbone, name="backbone")(x)
@@ -50,12 +49,14 @@ class Identifier(nn.Module):
             vectors.append(self._recurrent(nn.LayerNorm(name="columns_norm")(columns)))
         vectors = [nn.LayerNorm(name=f"norm{index}")(one) for index, one in enumerate(vectors)]
         features = jnp.stack(vectors).sum(0) if config.fusion == "sum" else jnp.hstack(vectors)
-        self._track_scatter(jax.lax.stop_gradient(features), labels)
 
         shape = len(config.names), config.word_size
         names = jax.lax.stop_gradient(self.param("names", nn.initializers.normal(1), shape))
         mapped = nn.Dense(config.word_size, name="output")(features)
-        return Embedded(features, _SHARPNESS * unit(mapped) @ unit(names).T)
+        characters = None
+        if config.characters and (train or self.is_initializing()):
+            characters = head(config.characters, "characters")(features)
+        return Embedded(features, _SHARPNESS * unit(mapped) @ unit(names).T, characters)
 
     def _recurrent(self, columns: Array) -> Array:
         def states(width: int, name: str, reverse: bool = False) -> Any:
@@ -66,18 +67,3 @@ class Identifier(nn.Module):
         half = self.config.width // 2
         both = states(half, "rightwards"), states(half, "leftwards", reverse=True)
         return jnp.hstack([one.mean(1) for one in both])
-
-    def _track_scatter(self, features: Array, labels: Array | None) -> None:
-        """Keeps each seen script's mean feature, and the covariance about those means: what
-        varies within a script, such as font and light, is then discounted in comparing scripts.
-        """
-        size, scripts = features.shape[-1], len(self.config.seen)
-        means = self.variable("batch_stats", "means", jnp.zeros, (scripts, size))
-        scatter = self.variable("batch_stats", "scatter", jnp.eye, size)
-        if labels is None:
-            return
-        members, apart = jax.nn.one_hot(labels, scripts), features - means.value[labels]
-        count = batch_axis.total(members)
-        pull, spread = (batch_axis.summed(one.T @ apart) / count for one in (members, apart))
-        means.value += (1 - _MOMENTUM) * scripts * pull
-        scatter.value += (1 - _MOMENTUM) * (spread - scatter.value)

@@ -15,7 +15,7 @@ from srsts_jax.images import as_rgb, images_under
 from srsts_jax.inference.identification import ScriptNamer
 from srsts_jax.weights.file import Weights
 
-_RENDERED, _HEIGHTS = 600, (14.0, 30.0)
+_RENDERED, _HEIGHTS = 1200, (14.0, 30.0)
 
 
 def from_fonts(
@@ -27,7 +27,7 @@ def from_fonts(
     """`fonts` is a file or a folder, by default the system's; `words` is a file of words."""
     config = SynthConfig(fonts, words, _HEIGHTS, scripts=(script,), script_fonts=fonts)
     synthesizer, rng, height = Synthesizer(config, words), Random(script), weights.model.crop[0]
-    strips = [synthetic_strip(synthesizer, script, height, rng) for _ in range(_RENDERED)]
+    strips = [synthetic_strip(synthesizer, script, height, rng)[0] for _ in range(_RENDERED)]
     return ScriptNamer(weights).with_script(script, strips)
 
 

@@ -56,12 +56,15 @@ def objective(model: SRSTS, batch: Batch, config: LossConfig, key: Array) -> tup
 
 def naming_objective(model: Identifier, batch: Batch, *_: Any) -> tuple[Array, Terms]:
     """A script identifier's. The names of the unseen scripts take no part."""
-    logits = model(batch["image"], True, batch["script"]).logits[:, : len(model.config.seen)]
-    every = jnp.ones(len(logits), bool)
-    loss = mean_over(
-        optax.softmax_cross_entropy_with_integer_labels(logits, batch["script"]), every
-    )
-    return loss, {"loss": loss, "accuracy": mean_over(logits.argmax(-1) == batch["script"], every)}
+    embedded, scripts = model(batch["image"], train=True), batch["script"]
+    logits = embedded.logits[:, : len(model.config.seen)]
+    terms = {"script": optax.softmax_cross_entropy_with_integer_labels(logits, scripts)}
+    if embedded.character_logits is not None:
+        present = batch["characters"] / jnp.maximum(batch["characters"].sum(-1, keepdims=True), 1)
+        terms["characters"] = 2 * optax.softmax_cross_entropy(embedded.character_logits, present)
+    terms |= {"loss": jnp.asarray(sum(terms.values())), "accuracy": logits.argmax(-1) == scripts}
+    means = {name: mean_over(term, scripts >= 0) for name, term in terms.items()}
+    return means["loss"], means
 
 
 def _with_points_placed(batch: Batch, logits: tuple[Array, ...], strides: tuple[int, ...]) -> Batch:

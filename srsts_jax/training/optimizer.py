@@ -41,6 +41,15 @@ def _as_matrix(path: tuple[Any, ...], leaf: Any) -> optax.contrib.MuonDimensionN
     return optax.contrib.MuonDimensionNumbers(tuple(range(leaf.ndim - 1)), leaf.ndim - 1)
 
 
+def scaled(config: OptimizerConfig, rate: Array, updates: Any) -> Any:
+    def scale(path: tuple[Any, ...], update: Array) -> Array:
+        names = [part.key for part in path[:-1]]
+        last = names[-1:] == ["characters"] or names[-2:] == ["characters", "output"]
+        return update * rate * (config.characters_boost if last else 1)
+
+    return jax.tree.map_with_path(scale, updates)
+
+
 def learning_rate(config: OptimizerConfig, progress: Array) -> Array:
     """A linear warm-up, then the "poly" decay; `progress` runs from 0 to 1."""
     warm = jnp.clip(progress / config.warmup, 0.01, 1) if config.warmup else 1

@@ -50,9 +50,11 @@ def starting_variables(config: TrainConfig) -> Variables:
         return _untrained(config)
     if config.identifier:
         trained = load_network(config.init, IdentifierConfig)
-        if trained.model != config.identifier:
-            raise InputError(f"{config.init} does not fit the config: it has another identifier")
-        return {name: trained.variables[name] for name in ("params", "batch_stats")}
+        if trained.model.names != config.identifier.names:
+            raise InputError(f"{config.init} does not fit the config: it has other scripts")
+        source = {name: tree for name, tree in trained.variables.items() if name != "classes"}
+        target = fresh_variables(config.identifier, config.seed)
+        return surgery.graft(target, source, keep_fresh=config.keep_fresh)
 
     weights, model = _initial_weights(config.init), config.model
     changed = set(differences(weights.model, model))

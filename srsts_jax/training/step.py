@@ -15,7 +15,7 @@ from srsts_jax.model.layers import Array, ConvNorm
 from srsts_jax.model.networks import module_of
 from srsts_jax.model.srsts import Variables
 from srsts_jax.training.objective import Batch, Terms, naming_objective, objective
-from srsts_jax.training.optimizer import learning_rate, make_optimizer
+from srsts_jax.training.optimizer import learning_rate, make_optimizer, scaled
 from srsts_jax.weights import surgery
 from srsts_jax.weights.paths import flat
 
@@ -54,7 +54,7 @@ def make_step(config: TrainConfig, axis_name: str | None = None) -> Step:
         optimizer = surgery.freeze(make_optimizer(config.optimizer), params, config.freeze)
         updates, moments = optimizer.update(gradients, state["optimizer"], params)
         rate = learning_rate(config.optimizer, progress)
-        params = optax.apply_updates(params, optax.tree.scale(rate, updates))
+        params = optax.apply_updates(params, scaled(config.optimizer, rate, updates))
 
         new = state | {"variables": {"params": params, **statistics}, "optimizer": moments}
         if config.average is not None:
