@@ -9,7 +9,7 @@ demo: $(DEMO)/installed
 	@echo "The drawing is out/signs.spotted.jpg"
 
 test: $(DEV)/installed
-	$(DEV)/bin/pytest --numprocesses 2 --dist loadfile
+	$(DEV)/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(DEV)/installed
 	$(DEV)/bin/ruff check .

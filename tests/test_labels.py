@@ -61,6 +61,7 @@ def test_words_that_cannot_be_read_are_masked_and_counted():
         Masked.UNREADABLE: 1,
         Masked.TOO_LONG: 2,
         Masked.OUTSIDE_ALPHABET: 1,
+        Masked.NO_TEXT: 0,
     }
     assert example["anchor_map_0"][3, 37] == IGNORED
     assert example["anchor_map_0"][33, 37] > 0  # "café" is still to be found

@@ -23,7 +23,7 @@ PARTS = {
 }
 
 
-@pytest.mark.parametrize(("part", "alone"), itertools.product(PARTS, (0, 1)))
+@pytest.mark.parametrize(("part", "alone"), [*itertools.product(PARTS, (0, 1))])
 def test_any_one_part_can_come_from_the_other_preset(part, alone):
     parts = {name: kinds[alone if name == part else 1 - alone] for name, kinds in PARTS.items()}
     config = load_config("smoke", [{"model": parts}]).model

@@ -186,7 +186,7 @@ def test_an_identifier_trains_and_then_learns_a_script_from_crops(mlt, tmp_path)
 def test_a_photos_other_words_settle_a_doubtful_one_but_not_a_clear_one():
     logits = np.array([[5.0, 0], [5, 0], [5, 0], [0, 0.5], [0, 9]])
     assert in_company(logits).argmax(1).tolist() == [0, 0, 0, 0, 1]
-    assert in_company(logits[3:4]).argmax() == 1
+    assert in_company(logits[3:4]).argmax() == in_company(logits, [0, 0, 0, 1, 1])[3].argmax() == 1
 
 
 def test_vgg_is_filled_by_torchvisions_names(tmp_path):

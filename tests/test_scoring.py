@@ -112,6 +112,10 @@ def test_odd_polygons_and_empty_sets_are_scored(protocol):
         odd = [
             Annotation(rng.integers(0, 6, (rng.integers(1, 8), 2)) * 5.0, "cat") for _ in range(8)
         ]
+        if protocol == "deteval" and any(one.pointed for one in odd[:4]):
+            with pytest.raises(InputError, match="only a point"):
+                scored(odd[:4], odd[4:], protocol)
+            continue
         result = scored(odd[:4], odd[4:], protocol)
         assert counts(result)[1:] == (4, 4) and np.isfinite(result.f)
         assert sum(group.words for group in breakdown.by_curvature(result)) == 4

@@ -147,7 +147,8 @@ def add(
         raise InputError("give --crops, or else --fonts and --words")
     if (crops or words) and len(names) > 1:
         raise InputError("--crops and --words are for one script at a time")
-    refuse_overwriting(out, identifier, *(Path(one) for one in (fonts, words) if one))
+    if out.exists() and not (identifier and identifier.exists() and out.samefile(identifier)):
+        raise InputError(f"{out} exists: give it as --identifier too, to add to it")
     weights = load_identifier(identifier)
     for name in names:
         weights = (

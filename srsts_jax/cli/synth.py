@@ -21,7 +21,8 @@ def synth(
         str | None, Option(metavar="DIR", help="Fonts to use, in place of the system's.")
     ] = None,
     words: Annotated[
-        str | None, Option(metavar="FILE", help="Words to use, commonest first.")
+        str | None,
+        Option(metavar="FILE", help="Words to use, commonest first: Latin, or the one script's."),
     ] = None,
     scripts: Annotated[
         str,
@@ -38,11 +39,12 @@ def synth(
 
     if out.exists() and any(out.iterdir()):
         raise InputError(f"{out}: not empty")
-    names = SCRIPTS if scripts == "all" else tuple(names_in(scripts))
+    names = SCRIPTS if scripts.lower() == "all" else tuple(names_in(scripts))
     synthesizer = Synthesizer(
         SynthConfig(
             fonts, words, (14, 64), scripts=names, script_fonts=script_fonts, straight=bool(names)
-        )
+        ),
+        script_words=words if len(names) == 1 else None,
     )
     with progress_bar() as bar:
         numbers = bar.track(range(count), description="drawing")

@@ -32,6 +32,8 @@ class Photos:
             for record in records[:100] if isinstance(records, LazyRecords) else records:
                 if not record.has_image:
                     raise InputError(f"{source.path}: {record.image} does not exist")
+            if source.script in config.unseen:
+                raise InputError(f"{source.path}: its script, {source.script}, is in data.unseen")
             if config.unseen:
                 records = [one for one in records if not _has_script(one, config.unseen)]
             self.training.append(select(records, "train", config.validation, source.part))
@@ -81,7 +83,8 @@ class Photos:
 
 
 def _has_script(record: Record, scripts: tuple[str, ...]) -> bool:
-    return any(word.script in scripts for word in record.words)
+    """Text marked as mixed may be in any."""
+    return any((word.script or "").title() in (*scripts, "Mixed") for word in record.words)
 
 
 def _as_configured(record: Record, source: SourceConfig, points_only: bool) -> Record:

@@ -15,6 +15,7 @@ from srsts_jax.data.crops import cut_out, window
 from srsts_jax.data.labels import Example
 from srsts_jax.data.photos import Photos
 from srsts_jax.data.synth.scenes import Synthesizer
+from srsts_jax.errors import InputError
 
 _LOOSENESS = 0.07  # how far a detector's corners stray, in word heights
 _OWN_SHARE = 0.3  # of the examples go to the scripts that have real words, over their equal share
@@ -38,6 +39,12 @@ class ScriptCrops:
                 if word.script in config.seen and word.readable and not word.pointed:
                     real[word.script].append((photo, number))
         self._real = dict(real)
+        used = {index for words in real.values() for (index, _), _ in words}
+        for source in (one for index, one in enumerate(data.sources) if index not in used):
+            raise InputError(
+                f"{source.path}: its truth puts no word in {', '.join(config.seen)}; "
+                "if all are in one, give that as the source's `script`"
+            )
 
     def __call__(self, rng: Random) -> Example:
         """image [H, W, 3]; script, an index into the seen ones; characters, true where present."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from srsts_jax.data.records import Record
+from srsts_jax.data.records import Annotation, Record
 
 if TYPE_CHECKING:
     from srsts_jax.weights.file import Weights
@@ -34,13 +34,17 @@ def files_digest(path: Path) -> str:
 def of_truth(records: Sequence[Record]) -> dict[str, Any]:
     """The hash is of the words as read, so it is the same in any folder and any format."""
     truth = (
-        (record.image.stem, [(word.polygon.tolist(), word.text) for word in record.words])
+        (record.image.stem, [*map(_stated, record.words)])
         for record in sorted(records, key=lambda record: record.image.stem)
     )
     return {
         "truth_sha256": digest(map(msgspec.json.encode, truth)),
         "versions": {"python": platform.python_version()} | _versions(_SCORING_LIBRARIES),
     }
+
+
+def _stated(word: Annotation) -> tuple[Any, ...]:
+    return word.polygon.tolist(), word.text, *([word.script] if word.script else [])
 
 
 def weights_digest(weights: "Weights[Any]") -> str:

@@ -40,10 +40,11 @@ class Classes:
         return axes / np.sqrt(variances + _SHRINKAGE * variances.mean() + 1e-6)
 
 
-def in_company(logits: np.ndarray) -> np.ndarray:
-    """Probabilities [words, scripts], where a photo's other words are each word's prior."""
+def in_company(logits: np.ndarray, voters: Any = True) -> np.ndarray:
+    """Probabilities [words, scripts], where the other words that vote are each word's prior."""
     chances = softmax(logits, axis=1)
     for _ in range(_ROUNDS):
-        others = chances.sum(0) - chances
+        votes = chances * np.reshape(voters, (-1, 1))
+        others = votes.sum(0) - votes
         chances = (chances + softmax(logits + np.log(others + _STRANGER), axis=1)) / 2
     return chances

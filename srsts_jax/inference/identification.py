@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import jax
 import numpy as np
@@ -65,16 +66,16 @@ class ScriptNamer:
         return jax.tree.map(means, *results)
 
     def probabilities(
-        self, strips: Sequence[np.ndarray], among: Sequence[str], method: Method
+        self, strips: Sequence[np.ndarray], among: Sequence[str], method: Method, voters: Any = True
     ) -> np.ndarray:
-        """[strips, among], for the words of one photo."""
+        """[strips, among], for the words of one photo. `voters` are those surely words."""
         self.check(among, method)
         if not len(strips):
             return np.zeros((0, len(among)))
         embedded = self.embed(strips)
         if method == Method.WORD2VEC:
             return softmax(embedded.logits[:, [*map(self.scripts(method).index, among)]], axis=1)
-        return in_company(self._classes.logits(np.asarray(embedded.features), among))
+        return in_company(self._classes.logits(np.asarray(embedded.features), among), voters)
 
     def check(self, among: Sequence[str], method: Method) -> None:
         known = self.scripts(method)

@@ -37,18 +37,18 @@ def cross_study(
     scripts = scripts_in(records)
     if len(scripts) < 2:
         raise InputError(f"{data}: the study needs truth that names two or more scripts")
+    having = {one: [record for record in records if one in scripts_in([record])] for one in scripts}
+    for script, own in having.items():
+        if not 0 < len(select(own, "validation", config.data.validation)) < len(own):
+            raise InputError(f"{data}: too few {script} photos both to train and to test on")
     _claim(folder, records, config)
     tests = {}
     for script in scripts:
         place = folder / "sets" / script
         if not (place / jsonl.TRUTH_FILE).exists():
             say(f"concealing all but {script}")
-            write_single_script(
-                place, (one for one in records if script in scripts_in([one])), script
-            )
+            write_single_script(place, having[script], script)
         tests[script] = select(read_records(place), "validation", config.data.validation)
-        if not tests[script]:
-            raise InputError(f"no {script} photo is held out: raise data.validation")
 
     matrix: Matrix = {}
     for script in scripts:

@@ -65,7 +65,8 @@ class ScriptSpotter:
         pixels = as_rgb(image)
         boxes = [word for word, _ in self.detector.with_probabilities(pixels, threshold)]
         strips = self.namer.strips(pixels, [np.array(box.polygon) for box in boxes])
-        chances = self.namer.probabilities(strips, self.among, self.method)
+        sure = [box.score >= self.detector.weights.decoding.score_threshold for box in boxes]
+        chances = self.namer.probabilities(strips, self.among, self.method, sure)
         return [
             (
                 ScriptWord(

@@ -20,11 +20,15 @@ Picture = tuple[str, np.ndarray, list[dict[str, Any]]]  # its stem, pixels and w
 
 
 class _Word(msgspec.Struct):
-    text: str
     polygon: Annotated[list[Point], msgspec.Meta(min_length=1)]
+    text: str | None = None
     points: list[Point] = []
     score: float | None = None
     script: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.text is None and self.script is None:
+            raise ValueError("a word needs its `text`, or else its `script`")
 
 
 class _Line(msgspec.Struct):
@@ -75,7 +79,7 @@ def _words(line: _Line) -> tuple[Annotation, ...]:
     return tuple(
         Annotation.of(
             word.polygon,
-            word.text,
+            word.text or "",
             heading=np.subtract(word.points[-1], word.points[0]) if len(word.points) > 1 else None,
             score=word.score,
             script=word.script,

@@ -21,6 +21,8 @@ _LANGUAGES = {
     "Arabic": ("ar", ("ARABIC",)),
     "Bangla": ("bn", ("BENGALI",)),
     "Chinese": ("zh", ("CJK UNIFIED",)),
+    "Cyrillic": ("ru", ("CYRILLIC",)),
+    "Greek": ("el", ("GREEK",)),
     "Hindi": ("hi", ("DEVANAGARI",)),
     "Japanese": ("ja", ("CJK UNIFIED", "HIRAGANA", "KATAKANA")),
     "Korean": ("ko", ("HANGUL SYLLABLE",)),
