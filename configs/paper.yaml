@@ -28,6 +28,7 @@ data:
   size: [640, 640]
   batch_size: 16
   synthetic: 0.25
+  feeder: processes  # tf.data's threads share Python's lock, so it cannot use a large host
   synth: {heights: [16, 80]}
 labels: {anchors: 64, read: 64, positive: 0.2, ignored: 0.5, unreadable: 0.5, stray: 0, min_height: 0}
 loss: {anchor: 5, box: 5, mask: 5, sampling: 1, ctc: 1, anchor_loss: dice, guided_reading: false}
