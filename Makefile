@@ -8,6 +8,11 @@ demo: $(DEMO)/installed
 	$(DEMO)/bin/srsts spot examples/signs.jpg --draw out
 	@echo "The drawing is out/signs.spotted.jpg"
 
+# With these, glibc keeps its memory, and the tests spend less time on page faults.
+test: export MALLOC_ARENA_MAX = 1
+test: export MALLOC_MMAP_MAX_ = 0
+test: export MALLOC_TRIM_THRESHOLD_ = 4000000000
+test: export GLIBC_TUNABLES = glibc.malloc.hugetlb=1
 test: $(DEV)/installed
 	$(DEV)/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 

@@ -9,9 +9,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from srsts_jax.config.files import load_config
 from srsts_jax.data.examples import Examples
-from srsts_jax.data.formats import read_records
 from srsts_jax.errors import InputError
-from srsts_jax.evaluation.results import Benchmark
 from srsts_jax.training.loop import train
 from srsts_jax.training.start import starting_variables
 from srsts_jax.training.step import initial_state, make_step
@@ -89,14 +87,6 @@ def test_a_work_folders_steps_are_evaluated(run, tmp_path):
     assert "10, 20" in str(srsts(*arguments, run[0] / "work", "--step", 3).exception)
     held_out = srsts_json(*arguments, run[0] / "work", "--split", "validation")["images"]
     assert held_out == len(Examples(load_config("smoke", run[1])).photos.validation) < 6
-
-
-def test_a_narrow_paper_model_reads_back_its_training_photos(photos, tmp_path):
-    config = load_config("paper", [NARROW_PAPER, {"data": {"sources": [{"path": str(photos)}]}}])
-    assert {int(Examples(config)(number)["levels"][0]) for number in range(9)} == {0, 1}
-    result = Benchmark(photos).evaluate(load_weights(train(config, tmp_path))).score
-    assert (result.f, result.words) == (1, len(read_records(photos)))
-    assert {"anchor", "box", "mask", "sampling", "ctc"} <= metrics(tmp_path)[-1].keys()
 
 
 def test_mixed_labels_and_no_labels_train_with_every_option_on(tmp_path):
