@@ -1,3 +1,4 @@
+import csv
 import json
 import re
 import shutil
@@ -258,3 +259,11 @@ def test_words_are_neither_dropped_nor_put_on_another_photo(tmp_path):
     (tmp_path / "Label.txt").write_text("a.jpg\t[]", encoding="utf-16")
     with pytest.raises(InputError, match="save it as UTF-8"):
         read_records(tmp_path / "Label.txt")
+
+
+def test_a_paddleocr_list_that_a_spreadsheet_quoted_reads_the_same(tmp_path):
+    path = data_set(tmp_path, "paddleocr")
+    rows = [line.split("\t") for line in path.read_text().splitlines()]
+    with path.open("w", newline="") as file:
+        csv.writer(file, delimiter="\t").writerows(rows)
+    assert '""transcription""' in path.read_text() and as_truth(read_records(path)) == TRUTH
