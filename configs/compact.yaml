@@ -4,3 +4,12 @@
 #
 # Every other setting is the default one, in srsts_jax/config/.
 imagenet: timm/resnet18.a1_in1k
+decoding:
+  measure: fitted
+  size: [896, 896]
+  scales: [1, 0.3, 0.12]
+  closer_below: 15
+  anchor_threshold: 0.45
+  outline_threshold: 0.25
+  spelling: 0.8
+  score_threshold: 0.5

@@ -1,23 +1,31 @@
 """Finding and reading image files."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
+import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, ImageSequence
+from pillow_heif import register_heif_opener
 
 from srsts_jax.errors import InputError
 from srsts_jax.places import files_under
 
-SUFFIXES = frozenset({".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
+SUFFIXES = frozenset(
+    {".avif", ".bmp", ".gif", ".heic", ".heif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+)
 SPOTTED, LABELS = ".spotted.jpg", ".labels.jpg"  # how the names of drawings end
+MOST_PIXELS = 250_000_000
+_SUBFILE_TYPE = 254  # a TIFF tag, whose bits 0 and 2 mark a thumbnail and a mask
+_LIFTING = threading.Lock()
 
-T = TypeVar("T")
 ImageLike = str | os.PathLike[str] | Image.Image | np.ndarray
+
+register_heif_opener(thumbnails=False)
 
 
 def as_rgb(source: ImageLike, upright: bool = True) -> np.ndarray:
@@ -39,41 +47,71 @@ def as_rgb(source: ImageLike, upright: bool = True) -> np.ndarray:
 def decoded(file: str | os.PathLike[str] | BinaryIO, upright: bool, name: object) -> np.ndarray:
     """`name` is what an error calls the file."""
     try:
-        with Image.open(file) as image:
-            return as_rgb(image, upright)
+        with _opened(file) as image:
+            if _pages(image) > 1:
+                raise InputError("it has several pages; save each as a file of its own")
+            if upright:
+                ImageOps.exif_transpose(image, in_place=True)
+            return _pixels(image)
     except Image.UnidentifiedImageError:
         raise InputError(f"{name}: not an image in a known format") from None
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise InputError(f"{name}: {getattr(error, 'strerror', None) or error}") from None
+    except Exception as error:  # decoders fail in many ways on a damaged file
+        reason = " ".join(str(getattr(error, "strerror", None) or error).split())
+        raise InputError(f"{name}: {reason or 'damaged'}") from None
+
+
+@contextmanager
+def _opened(file: str | os.PathLike[str] | BinaryIO) -> Iterator[Image.Image]:
+    """Under our limit on pixels. Pillow's is lower, and is lifted only for as long as needed."""
+    with _LIFTING:
+        usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            image = Image.open(file)
+            if image.width * image.height > MOST_PIXELS:
+                image.close()
+                limit = f"the limit of {MOST_PIXELS // 10**6} megapixels"
+                raise InputError(f"{image.width} x {image.height} is over {limit}")
+            if usual and image.width * image.height > usual:
+                image.load()
+        finally:
+            Image.MAX_IMAGE_PIXELS = usual
+    with image:
+        yield image
+
+
+def _pages(image: Image.Image) -> int:
+    """A TIFF file's, without its thumbnails. An animation's first frame stands for it."""
+    if image.format != "TIFF":
+        return 1
+    count = sum(
+        not page.getexif().get(_SUBFILE_TYPE, 0) & 5 for page in ImageSequence.Iterator(image)
+    )
+    image.seek(0)
+    return count
 
 
 def _pixels(image: Image.Image) -> np.ndarray:
-    if image.mode.startswith("I;16"):  # Pillow would clip these, not scale them
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.mode.startswith(("I", "F")):  # Pillow would clip these, not scale them
+        values = np.asarray(image)
+        white = next((top for top in (1, 255, 4095, 65535) if values.max() <= top), values.max())
+        image = Image.fromarray(cv2.convertScaleAbs(values.astype(np.float32), alpha=255 / white))
     if image.has_transparency_data:
         image = _on_contrasting_ground(image.convert("RGBA"))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
 def _on_contrasting_ground(image: Image.Image) -> Image.Image:
-    grey, alpha = np.asarray(image.convert("L")), np.asarray(image.getchannel("A"))
-    light = alpha.any() and np.average(grey, weights=alpha) > 160
-    return Image.alpha_composite(
-        Image.new("RGBA", image.size, "black" if light else "white"), image
+    """White; but black under light ink, and grey under both light and dark."""
+    alpha = image.getchannel("A")
+    if alpha.getextrema() == (255, 255):
+        return image
+    counts = np.array(image.convert("L").histogram(alpha))
+    dark, light = counts[:80].sum(), counts[176:].sum()
+    both = min(dark, light) > 0.05 * counts.sum()
+    ground = (
+        "grey" if both else "black" if counts @ np.arange(256) > 160 * counts.sum() else "white"
     )
-
-
-def ahead(
-    load: Callable[[T], np.ndarray], sources: Iterable[T]
-) -> Iterator[tuple[T, Future[np.ndarray]]]:
-    """Each source with its pixels, while the next are decoded in another thread."""
-    pending: deque[tuple[T, Future[np.ndarray]]] = deque()
-    with ThreadPoolExecutor(1) as pool:
-        for source in sources:
-            pending.append((source, pool.submit(load, source)))
-            if len(pending) > 2:
-                yield pending.popleft()
-        yield from pending
+    return Image.alpha_composite(Image.new("RGBA", image.size, ground), image)
 
 
 def images_under(folder: Path) -> list[Path]:

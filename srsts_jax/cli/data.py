@@ -33,12 +33,13 @@ def check_data(
 
     Every image is decoded. Exits with 1 if any is missing or broken.
     """
+    from srsts_jax.ahead import ahead
     from srsts_jax.config.files import load_config
     from srsts_jax.data.audit import Audit
     from srsts_jax.data.formats import read_records
     from srsts_jax.data.label_drawing import draw_labels
     from srsts_jax.data.records import Record
-    from srsts_jax.images import LABELS, ahead
+    from srsts_jax.images import LABELS
 
     settings, records = load_config(config), read_records(path)
     audit, broken = Audit(settings, listed), 0

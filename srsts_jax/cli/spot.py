@@ -60,36 +60,42 @@ def spot_each(
     out: Path | None,
 ) -> None:
     """`load` gives the function from a photo to its words."""
+    from srsts_jax.ahead import ahead
     from srsts_jax.drawing import draw_words
-    from srsts_jax.images import SPOTTED, ahead, as_rgb
+    from srsts_jax.images import SPOTTED, as_rgb
+    from srsts_jax.inference.spotter import photos_at_once
     from srsts_jax.words import json_line
 
     images, failed = _expanded(paths, draw)
     refuse_overwriting(out, *images)
     drawings = drawing_paths(images, draw, SPOTTED) if draw else {}
     spotter = load()
+
+    def work(path: Path) -> "tuple[int, int, Words]":
+        pixels = as_rgb(path)
+        words = spotter(pixels)
+        if draw:
+            draw.mkdir(parents=True, exist_ok=True)
+            draw_words(pixels, words).save(drawings[path], quality=92)
+        return pixels.shape[1], pixels.shape[0], words
+
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
     tabular = out is None and sys.stdout.isatty()
     with out.open("wb") if out else nullcontext(sys.stdout.buffer) as lines, progress_bar() as bar:
-        for path, loading in bar.track(ahead(as_rgb, images), len(images), description="spotting"):
+        results = ahead(work, images, photos_at_once())
+        for path, result in bar.track(results, len(images), description="spotting"):
             try:
-                pixels = loading.result()
+                width, height, words = result.result()
             except InputError as error:
                 complain(error)
                 failed = True
                 continue
-            words = spotter(pixels)
             if tabular:
                 print(_table(path, words))
             else:
-                lines.write(
-                    json_line(str(path), pixels.shape[1], pixels.shape[0], map(vars, words))
-                )
+                lines.write(json_line(str(path), width, height, map(vars, words)))
                 lines.flush()
-            if draw:
-                draw.mkdir(parents=True, exist_ok=True)
-                draw_words(pixels, words).save(drawings[path], quality=92)
     raise typer.Exit(int(failed))
 
 

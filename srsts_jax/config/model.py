@@ -169,13 +169,17 @@ class ModelConfig(Section, frozen=True):
 
 class DecodingConfig(Section, frozen=True):
     # Photos are scaled so that this measure of them lies in `size`: a side, or the geometric
-    # mean of the two sides.
-    measure: Literal["mean", "short", "long"] = "mean"
+    # mean of the two sides. Or they are "fitted" into one of seven frames, whose mean side is the
+    # second of `size`.
+    measure: Literal["mean", "short", "long", "fitted"] = "mean"
     size: tuple[Count, Count] = (860, 960)
     # The photo is searched at each of these shares of that size; a smaller one finds large words.
     scales: Annotated[tuple[Positive, ...], msgspec.Meta(min_length=1)] = (1.0, 0.6, 0.3)
     # A multiple to pad the sides to, in place of the few usual sizes.
     pad_to: Annotated[int, msgspec.Meta(ge=64, multiple_of=64)] | None = None
+    # Where many words are lower than this after scaling, in pixels, they are looked at again,
+    # enlarged. So is a photo too long for any frame.
+    closer_below: Weight = 0.0
     anchor_threshold: Fraction = 0.35
     peaks_only: bool = True  # take only local maxima of the anchor map
     overlap_threshold: Fraction = 0.4  # of two outlines that overlap this much, the worse goes
@@ -185,6 +189,9 @@ class DecodingConfig(Section, frozen=True):
     # middle of the confident cells inside its outline, or the middle of the outline.
     reading_anchor: Literal["found", "cells", "outline"] = "found"
     text_threshold: Fraction = 0.0  # on the mean probability of the characters read
+    # How much a model of spelling counts, where the reader is in doubt. At 0, each frame gives
+    # its likeliest character.
+    spelling: Weight = 0.0
     min_characters: Count = 1
     # A score is the root of the product of anchor score, ribbon quality and text confidence.
     score_threshold: Fraction = 0.5

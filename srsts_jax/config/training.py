@@ -79,6 +79,7 @@ class LabelConfig(Section, frozen=True):
     unreadable: Fraction = 1.0  # central part of unreadable text that is ignored
     stray: Fraction = 0.25  # share of the sampled anchors taken from anywhere in the word
     min_height: Weight = 7.0  # lower words, in pixels, count as unreadable
+    longest: Count = 48  # a word with more characters trains only the detector
 
     def __post_init__(self) -> None:
         if self.read > self.anchors:

@@ -56,7 +56,13 @@ class Audit:
         for number, (word, transcript) in enumerate(words, 1):
             place = f"{record.image}, word {number}, {word.text!r}"
             if isinstance(
-                why := encoded(transcript, self._alphabet, self._config.model.points), Masked
+                why := encoded(
+                    transcript,
+                    self._alphabet,
+                    self._config.model.points,
+                    self._config.labels.longest,
+                ),
+                Masked,
             ):
                 self.masked.add(_MASKS[why], place)
             if not word.readable:

@@ -13,7 +13,6 @@ from srsts_jax.data.chance import array_rng
 from srsts_jax.data.scene import Scene, Transcript
 
 MASK_SIDE = 48  # a mask target is this many cells each way, stretched over its word's box
-LONGEST_TEXT = 48
 NEGATIVE, IGNORED = 0, -1  # in an anchor map; a positive cell holds the size of its word's centre
 _STRAY_RATE = 0.8
 _PLACEHOLDER = geometry.ribbon_of(np.array([[0, 0], [32, 0], [32, 16], [0, 16]]))
@@ -42,9 +41,8 @@ def make_labels(scene: Scene, model: ModelConfig, config: LabelConfig, rng: Rand
     heights = geometry.height(scene.ribbons)
     levels = np.searchsorted(model.anchors.height_splits, heights).astype(np.int32)
     alphabet = Alphabet(model.alphabet)
-    longest = min(model.points, LONGEST_TEXT)
     texts = [
-        encoded(transcript, alphabet, model.points)
+        encoded(transcript, alphabet, model.points, config.longest)
         if height >= config.min_height
         else Masked.UNREADABLE
         for transcript, height in zip(scene.transcripts, heights, strict=True)
@@ -80,7 +78,7 @@ def make_labels(scene: Scene, model: ModelConfig, config: LabelConfig, rng: Rand
         "boxes": boxes,
         "located": ~slot_pointed & bool(order),
         "pointed": slot_pointed,
-        "texts": np.zeros((config.read, longest), np.int32),
+        "texts": np.zeros((config.read, min(model.points, config.longest)), np.int32),
         "omits_punctuation": np.zeros(config.read, bool),
     }
     for slot, word in enumerate(slots[: config.read] if order else ()):
@@ -95,7 +93,9 @@ def make_labels(scene: Scene, model: ModelConfig, config: LabelConfig, rng: Rand
     return example
 
 
-def encoded(transcript: Transcript, alphabet: Alphabet, points: int) -> list[int] | Masked:
+def encoded(
+    transcript: Transcript, alphabet: Alphabet, points: int, longest: int
+) -> list[int] | Masked:
     """The class numbers that the reader is to give, or why there are none."""
     text = transcript.text
     if text is None:
@@ -107,7 +107,7 @@ def encoded(transcript: Transcript, alphabet: Alphabet, points: int) -> list[int
     numbers = alphabet.encode(text)
     if not numbers:
         return Masked.OUTSIDE_ALPHABET
-    if frames_needed(numbers) > points or len(numbers) > LONGEST_TEXT:
+    if frames_needed(numbers) > points or len(numbers) > longest:
         return Masked.TOO_LONG
     return numbers
 

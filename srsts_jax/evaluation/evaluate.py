@@ -1,30 +1,41 @@
 """Runs a spotter over annotated photos."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 import jax
 import numpy as np
 
+from srsts_jax.ahead import ahead
 from srsts_jax.data.records import Annotation, Record
 from srsts_jax.evaluation.scoring import Predictions
-from srsts_jax.images import ahead
-from srsts_jax.inference.spotter import Spotter
+from srsts_jax.inference.spotter import Spotter, photos_at_once
 
 PRECISION = "highest"  # of matrix products; accelerators would otherwise round, each in its own way
+R = TypeVar("R")
+
+
+def over_photos(work: Callable[[np.ndarray], R], records: Iterable[Record]) -> dict[str, R]:
+    """By each image's stem. Each goes through alone, so no result depends on the others."""
+
+    def exactly(record: Record) -> R:
+        # A CPU never rounds, so there the programs of `srsts spot` serve.
+        with jax.default_matmul_precision(None if jax.default_backend() == "cpu" else PRECISION):
+            return work(record.pixels())
+
+    results = ahead(exactly, records, photos_at_once())
+    return {record.image.stem: result.result() for record, result in results}
 
 
 def predict(
     spotter: Spotter, records: Iterable[Record], threshold: float | None = None
 ) -> Predictions:
-    """The words that `srsts spot` gives, or those down to another score `threshold`.
+    """The words that `srsts spot` gives, or those down to another score `threshold`."""
 
-    Each photo goes through alone, so no result depends on a batch size or on other photos.
-    """
-    with jax.default_matmul_precision(PRECISION):
-        return {
-            record.image.stem: [
-                Annotation(np.array(word.polygon), word.text, None, word.score, probabilities)
-                for word, probabilities in spotter.with_probabilities(pixels.result(), threshold)
-            ]
-            for record, pixels in ahead(Record.pixels, records)
-        }
+    def words(pixels: np.ndarray) -> list[Annotation]:
+        return [
+            Annotation(np.array(word.polygon), word.text, None, word.score, probabilities)
+            for word, probabilities in spotter.with_probabilities(pixels, threshold)
+        ]
+
+    return over_photos(words, records)

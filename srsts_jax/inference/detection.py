@@ -7,9 +7,9 @@ import numpy as np
 
 from srsts_jax import geometry
 from srsts_jax.config.model import DecodingConfig
+from srsts_jax.inference.sizing import View
 from srsts_jax.inference.suppression import distinct, distinct_boxes
-from srsts_jax.model.boundaries import MaskMaps
-from srsts_jax.model.heads import Anchors, MaskShapes, RibbonShapes
+from srsts_jax.model.heads import Anchors, MaskMaps, MaskShapes, RibbonShapes
 
 _THINNEST_RECTANGLE = 8
 
@@ -26,18 +26,18 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
 
 
 def find_anchors(
-    logits: list[np.ndarray], strides: tuple[int, ...], extent: np.ndarray, config: DecodingConfig
+    logits: list[np.ndarray], strides: tuple[int, ...], view: View, config: DecodingConfig
 ) -> tuple[Anchors, np.ndarray]:
-    """The confident cells that lie on the photo, and their scores."""
+    """The confident cells that lie on this copy of the photo, and their scores."""
     points, levels, scores = [], [], []
     for level, (logit, stride) in enumerate(zip(logits, strides, strict=True)):
-        width, height = -(-extent // stride)
-        logit = logit[:height, :width]
+        rows, columns = view.cells(stride)
+        logit = logit[rows, columns]
         score = sigmoid(logit)
         chosen = score > config.anchor_threshold
         if config.peaks_only:
             chosen &= logit == cv2.dilate(logit, np.ones((3, 3), np.uint8))
-        points.append((np.argwhere(chosen)[:, ::-1] + 0.5) * stride)
+        points.append((np.argwhere(chosen)[:, ::-1] + (columns.start, rows.start) + 0.5) * stride)
         scores.append(score[chosen])
         levels.append(np.full(len(scores[-1]), level))
     anchors = Anchors(

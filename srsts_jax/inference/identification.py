@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import jax
@@ -12,18 +11,13 @@ from scipy.special import softmax
 from srsts_jax.config.identifier import IdentifierConfig
 from srsts_jax.data.crops import cut_out, windows
 from srsts_jax.errors import InputError
+from srsts_jax.inference import programs
 from srsts_jax.inference.classes import Classes, in_company
-from srsts_jax.model.identifier import Embedded, Identifier
-from srsts_jax.model.srsts import Variables
+from srsts_jax.model.heads import Embedded
 from srsts_jax.weights.file import Weights
 from srsts_jax.writing import SCRIPTS, Method
 
 _AT_ONCE = 16
-
-
-@partial(jax.jit, static_argnums=0)
-def _embed(config: IdentifierConfig, variables: Variables, crops: np.ndarray) -> Embedded:
-    return Identifier(config).apply(variables, crops)  # type: ignore[return-value]
 
 
 class ScriptNamer:
@@ -55,7 +49,8 @@ class ScriptNamer:
         crops = np.array([crop for own in parts for crop in own])
         rows = np.arange(len(crops) + -len(crops) % _AT_ONCE).clip(max=len(crops) - 1)
         results = [
-            _embed(config, self._variables, crops[one]) for one in rows.reshape(-1, _AT_ONCE)
+            programs.run("embed", config, self._variables, crops[one])
+            for one in rows.reshape(-1, _AT_ONCE)
         ]
         counts = np.array([*map(len, parts)])
 

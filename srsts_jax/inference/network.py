@@ -1,64 +1,53 @@
-"""The network's three stages, jitted. Anchors go through in chunks, so there is no cap on words."""
+"""The network's stages on one device. Anchors go through in chunks, so words have no cap."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 
-from srsts_jax.model.heads import Anchors, Courses, MaskShapes, Reading, RibbonShapes
-from srsts_jax.model.pyramid import Pyramid
-from srsts_jax.model.srsts import SRSTS, Encoded, Variables
+from srsts_jax.inference import programs
+from srsts_jax.model.heads import Anchors, Courses, Encoded, MaskShapes, RibbonShapes, Texts
+from srsts_jax.spelling import ngrams
 from srsts_jax.weights.file import Weights
 
-_LOCATED_AT_ONCE = 32
-_READ_AT_ONCE = 4
-
-
-@partial(jax.jit, static_argnums=(0, 1))
-def _run(model: SRSTS, stage: str, variables: Variables, *arguments: Any) -> Any:
-    return model.apply(variables, *arguments, method=stage)
-
-
-@partial(jax.jit, static_argnums=0)
-def _encode(model: SRSTS, variables: Variables, images: np.ndarray) -> tuple[Any, Encoded]:
-    logits, encoded = _run(model, "encode", variables, images)
-    return logits, jax.tree.map(_padded, encoded, is_leaf=lambda node: isinstance(node, Pyramid))
-
-
-def _padded(pyramid: Pyramid) -> Pyramid:
-    """To one of very few lengths, so that most photos share the later stages' programs."""
-    cells = pyramid.cells.shape[1]
-    room = 6 * 4 ** math.ceil(math.log(cells / 6, 4))  # suits canvases of 0.3 and 1.2 megapixels
-    return Pyramid(
-        jnp.pad(pyramid.cells, ((0, 0), (0, max(room - cells, 0)), (0, 0))), pyramid.layout
-    )
+_OUTLINED_AT_ONCE = 512
+_LOCATED_AT_ONCE = 24
+_POINTS_AT_ONCE = 240
 
 
 class Network:
     """Takes one image at a time, and gives NumPy arrays with no batch axis."""
 
-    def __init__(self, weights: Weights) -> None:
-        self.config = weights.model
-        self._model = SRSTS(weights.model)
-        self._variables = jax.device_put(weights.variables)
+    def __init__(self, weights: Weights, device: Any) -> None:
+        self.config, self._spelling = weights.model, weights.decoding.spelling
+        variables = jax.device_put(weights.variables, device)
+        self._variables = variables | programs.run("prepare", self.config, variables)
+        self._automaton = jax.device_put(ngrams.load(), device) if self._spelling else None
 
     def encode(self, pixels: np.ndarray) -> tuple[list[np.ndarray], Encoded]:
-        logits, encoded = _encode(self._model, self._variables, pixels[None])
+        logits, encoded = programs.run("encode", self.config, self._variables, pixels[None])
         return [np.asarray(level)[0] for level in logits], encoded
+
+    def outline(self, encoded: Encoded, anchors: Anchors) -> MaskShapes:
+        outline = partial(programs.run, "outline", self.config, self._variables, encoded)
+        return _in_chunks(outline, _OUTLINED_AT_ONCE, anchors)
 
     def locate(
         self, encoded: Encoded, anchors: Anchors
     ) -> tuple[Courses, MaskShapes | RibbonShapes]:
-        locate = partial(_run, self._model, "locate", self._variables, encoded)
+        locate = partial(programs.run, "locate", self.config, self._variables, encoded)
         return _in_chunks(locate, _LOCATED_AT_ONCE, anchors)
 
-    def read(self, encoded: Encoded, ribbons: np.ndarray, levels: np.ndarray) -> Reading:
-        read = partial(_run, self._model, "read", self._variables, encoded)
-        return _in_chunks(read, _READ_AT_ONCE, ribbons.astype(np.float32), levels)
+    def read(self, encoded: Encoded, ribbons: np.ndarray, levels: np.ndarray) -> Texts:
+        settings = self.config, self._spelling
+        read = partial(programs.run, "read", settings, self._variables, encoded)
+        return _in_chunks(
+            lambda *chunk: read(*chunk, self._automaton),
+            max(_POINTS_AT_ONCE // ribbons.shape[1], 1),
+            *(ribbons.astype(np.float32), levels),
+        )
 
 
 def _in_chunks(function: Callable[..., Any], size: int, *arguments: Any) -> Any:

@@ -1,91 +1,75 @@
-"""From places to read to text."""
+"""From places to read to text: which end to start from, and at how many points."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from srsts_jax import geometry
-from srsts_jax.alphabet import BLANK, Alphabet
-from srsts_jax.config.model import SequenceReaderConfig
-from srsts_jax.inference.detection import sigmoid
+from srsts_jax.alphabet import Alphabet
+from srsts_jax.config.model import ModelConfig, SequenceReaderConfig
 from srsts_jax.inference.network import Network
-from srsts_jax.model.srsts import Encoded
+from srsts_jax.model.heads import Encoded
 
+MAYBE_TURNED = 0.1  # a word this likely to start at its other end is read from there too
+FRAMES_A_CHARACTER = 3.7  # a text that had fewer is read again, at twice the points
 _LEAST_DENSITY = 5  # points for each height of a word's length
-_MAYBE_TURNED = 0.1  # a word this likely to start at its other end is read from there too
 
 
 @dataclass(frozen=True)
 class Transcription:
     text: str
-    probabilities: np.ndarray  # [characters, alphabet], at the first frame of each
+    probabilities: np.ndarray  # [characters, alphabet], where each was read
     confidence: float  # that the whole text is right
     ribbon: np.ndarray  # [K, 2, 2], in reading direction
+
+
+def point_counts(config: ModelConfig) -> tuple[int, ...]:
+    """A reader that takes any number of points gets two or four times as many for a long word."""
+    factors = (1, 2, 4) if isinstance(config.reader, SequenceReaderConfig) else (1,)
+    return tuple(config.points * factor for factor in factors)
+
+
+def points_wanted(ribbons: Any) -> Any:
+    """Any array."""
+    return _LEAST_DENSITY * geometry.length(ribbons) / geometry.height(ribbons)
 
 
 def transcribe(
     network: Network, encoded: Encoded, ribbons: np.ndarray, levels: np.ndarray
 ) -> list[Transcription]:
-    """A reader that takes any number of points gets twice as many for a long word."""
     if not network.config.reads:
         return [Transcription("", np.zeros((0, 0)), 1.0, ribbon) for ribbon in ribbons]
-    counts = np.full(len(ribbons), network.config.points)
-    if isinstance(network.config.reader, SequenceReaderConfig):
-        counts[geometry.length(ribbons) / geometry.height(ribbons) > counts / _LEAST_DENSITY] *= 2
-    results: dict[int, Transcription] = {}
-    for count in np.unique(counts).tolist():
-        words = np.flatnonzero(counts == count)
-        sampled = geometry.resampled(ribbons[words], count)
-        results.update(
-            zip(words, _either_way(network, encoded, sampled, levels[words]), strict=True)
-        )
-    return [results[word] for word in range(len(ribbons))]
-
-
-def _either_way(
-    network: Network, encoded: Encoded, ribbons: np.ndarray, levels: np.ndarray
-) -> list[Transcription]:
-    alphabet = Alphabet(network.config.alphabet)
-
-    def read(ribbons: np.ndarray, levels: np.ndarray) -> tuple[list[Transcription], np.ndarray]:
-        reading = network.read(encoded, ribbons, levels)
-        turned = (
-            np.zeros(len(ribbons))
-            if reading.turned_logits is None
-            else sigmoid(reading.turned_logits)
-        )
-        return [
-            greedy(logits, alphabet, ribbon, 1 - doubt, reading.spelled)
-            for logits, ribbon, doubt in zip(reading.logits, ribbons, turned, strict=True)
-        ], turned
-
-    results, turned = read(ribbons, levels)
-    again = np.flatnonzero(turned > _MAYBE_TURNED)
-    if len(again):
-        others = read(geometry.turned(ribbons[again]), levels[again])[0]
-        for index, other in zip(again, others, strict=True):
-            results[index] = max(results[index], other, key=lambda result: result.confidence)
-    return results
-
-
-def greedy(
-    logits: np.ndarray,
-    alphabet: Alphabet,
-    ribbon: np.ndarray,
-    prior: float = 1.0,
-    spelled: bool = False,
-) -> Transcription:
-    """The likeliest class at each frame, without repeats and blanks; or up to the first blank."""
-    probabilities = np.exp(logits - logits.max(-1, keepdims=True))
-    probabilities /= probabilities.sum(-1, keepdims=True)
-    classes = probabilities.argmax(-1)
-    if spelled:
-        classes[np.logical_or.accumulate(classes == BLANK)] = BLANK
-    starts = np.flatnonzero(np.diff(classes, prepend=-1).astype(bool) | spelled)
-    peaks = np.maximum.reduceat(probabilities.max(-1), starts)
-    emitted = classes[starts] != BLANK
-    confidence = float(prior * peaks[emitted].prod())
-    first = starts[emitted]
-    return Transcription(
-        alphabet.decode(classes[first]), probabilities[first, 1:], confidence, ribbon
+    counts = point_counts(network.config)
+    wanted, alphabet = (
+        points_wanted(ribbons).clip(max=counts[-1]),
+        Alphabet(network.config.alphabet),
     )
+    readings: list[list[Transcription]] = [[] for _ in ribbons]
+
+    def read(words: np.ndarray, sampled: np.ndarray) -> np.ndarray:
+        """Gives which of the words may be turned."""
+        texts = network.read(encoded, sampled, levels[words])
+        for index, word in enumerate(words):
+            frames = np.flatnonzero(texts.classes[index])
+            readings[word].append(
+                Transcription(
+                    alphabet.decode(texts.classes[index, frames]),
+                    texts.probabilities[index, frames, 1:],
+                    float(texts.confidences[index] * (1 - texts.turned[index])),
+                    sampled[index],
+                )
+            )
+        return texts.turned > MAYBE_TURNED
+
+    def best(word: int | np.integer) -> Transcription:
+        return max(readings[word], key=lambda one: one.confidence)
+
+    for count in counts:
+        if len(words := np.flatnonzero(wanted <= count)):
+            sampled = geometry.resampled(ribbons[words], count)
+            if (again := read(words, sampled)).any():
+                read(words[again], geometry.turned(sampled[again]))
+            cramped = [len(best(word).text) * FRAMES_A_CHARACTER > count for word in words]
+            wanted[words] = np.where(cramped, count + 1, np.inf)
+    return [*map(best, range(len(ribbons)))]

@@ -1,10 +1,17 @@
 """The front door: a photo in, words out."""
 
 import os
+import threading
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import cycle
+from typing import Any
 
+import jax
 import numpy as np
 
+from srsts_jax.ahead import ahead
 from srsts_jax.images import ImageLike, as_rgb
 from srsts_jax.inference.network import Network
 from srsts_jax.inference.order import reading_order
@@ -14,8 +21,13 @@ from srsts_jax.weights.file import Weights, load_weights
 from srsts_jax.words import Word
 
 
+def photos_at_once() -> int:
+    """How many threads keep the local devices busy."""
+    return 2 if jax.default_backend() == "cpu" else 4 * jax.local_device_count()
+
+
 class Spotter:
-    """Finds and reads the words in photos.
+    """Finds and reads the words in photos. Several threads may call one at once.
 
     >>> spotter = Spotter.load()
     >>> for word in spotter("photo.jpg"):
@@ -24,7 +36,8 @@ class Spotter:
 
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
-        self._network = Network(weights)
+        self._devices, self._lock = cycle(jax.local_devices()), threading.Lock()
+        self._networks: dict[Any, Network] = {}
 
     @classmethod
     def load(cls, weights: str | os.PathLike[str] | None = None) -> "Spotter":
@@ -44,6 +57,13 @@ class Spotter:
             for word, chances in self.with_probabilities(image)
         ]
 
+    def map(
+        self, images: Iterable[ImageLike], lexicon: Lexicon | None = None
+    ) -> Iterator[list[Word]]:
+        """The words in each image, in order. Several are worked on at once, on all devices."""
+        results = ahead(partial(self, lexicon=lexicon), images, photos_at_once())
+        return (words.result() for _, words in results)
+
     def with_probabilities(
         self, image: ImageLike, threshold: float | None = None
     ) -> list[tuple[Word, np.ndarray]]:
@@ -52,8 +72,15 @@ class Spotter:
         `threshold` replaces the weights' own least score.
         """
         config = self.weights.decoding
-        sightings = sight(self._network, as_rgb(image), config)
+        sightings = sight(self._next_network(), as_rgb(image), config)
         least = config.score_threshold if threshold is None else threshold
         # Ordered before any is dropped, so that the threshold does not change the order.
         ordered = [sightings[i] for i in reading_order([one.ribbon for one in sightings])]
         return [(one.word(), one.probabilities) for one in ordered if one.score >= least]
+
+    def _next_network(self) -> Network:
+        """The devices take turns, and each gets the weights when its turn first comes."""
+        with self._lock:
+            if (device := next(self._devices)) not in self._networks:
+                self._networks[device] = Network(self.weights, device)
+            return self._networks[device]

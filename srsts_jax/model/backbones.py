@@ -17,7 +17,10 @@ _DEVIATION = 255 * np.array([0.229, 0.224, 0.225], np.float32)
 
 
 def standardised(images: Array) -> Array:
-    return (images - _MEAN) / _DEVIATION
+    """Row by row, since XLA's CPU code is slow over an axis of three."""
+    rows, width = images.reshape(*images.shape[:-2], -1), images.shape[-2]
+    rows = (rows - np.tile(_MEAN, width)) * np.tile(1 / _DEVIATION, width)
+    return jax.lax.optimization_barrier(rows).reshape(images.shape)
 
 
 class Block(nn.Module):

@@ -4,23 +4,15 @@ from typing import Any
 
 import flax.linen as nn
 import jax.numpy as jnp
-from flax import struct
 
 from srsts_jax import geometry
 from srsts_jax.config.model import MaskBoundaryConfig, RibbonBoundaryConfig
-from srsts_jax.model.heads import Anchors, Courses, MaskShapes, RibbonShapes, Trunk
+from srsts_jax.model.heads import Anchors, Courses, MaskMaps, MaskShapes, RibbonShapes, Trunk
 from srsts_jax.model.layers import Array, Tower, enlarged, head
 from srsts_jax.model.pyramid import Pyramid
 from srsts_jax.model.refiner import Refiner
 
 _LONGEST_REACH = 640  # pixels from an anchor to a side of its box
-
-
-@struct.dataclass
-class MaskMaps:
-    distances: Pyramid  # to the left, top, right and bottom of the box, in pixels
-    coefficients: Pyramid
-    prototypes: Pyramid  # one set for each level, all at stride 1
 
 
 class MaskBoundary(nn.Module):

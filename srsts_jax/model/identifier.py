@@ -5,20 +5,13 @@ from typing import Any
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-from flax import struct
 
 from srsts_jax.config.identifier import IdentifierConfig, VGGConfig
 from srsts_jax.model.backbones import VGG, SmallNet, standardised
+from srsts_jax.model.heads import Embedded
 from srsts_jax.model.layers import Array, head
 
 _SHARPNESS = 16  # from a cosine to a logit
-
-
-@struct.dataclass
-class Embedded:
-    features: Array  # [B, F]: the fused vector
-    logits: Array  # [B, names]: how near it maps to each name's word vector
-    character_logits: Array | None = None  # [B, characters], in training
 
 
 def unit(vectors: Any) -> Any:

@@ -1,5 +1,6 @@
 """Small pieces that the modules share."""
 
+from functools import partial
 from typing import Any
 
 import flax.linen as nn
@@ -8,7 +9,9 @@ import jax.numpy as jnp
 import numpy as np
 
 from srsts_jax import geometry
-from srsts_jax.model import batch_axis
+from srsts_jax.model import batch_axis, winograd
+from srsts_jax.model.heads import Trunk
+from srsts_jax.model.pyramid import Pyramid
 
 Array = jax.Array
 KAIMING = nn.initializers.he_normal()
@@ -20,6 +23,7 @@ def conv(
     stride: int | tuple[int, int] = 1,
     *,
     name: str,
+    padded: bool = True,
     use_bias: bool = False,
     kernel_init: Any = KAIMING,
     **options: Any,
@@ -29,9 +33,10 @@ def conv(
         width,
         (kernel, kernel),
         stride,
-        kernel // 2,
+        kernel // 2 * padded,
         use_bias=use_bias,
         kernel_init=kernel_init,
+        conv_general_dilated_cls=winograd.Convolve,
         name=name,
         **options,
     )
@@ -46,8 +51,8 @@ class ConvNorm(nn.Module):
     relu: bool = True
 
     @nn.compact
-    def __call__(self, x: Array, train: bool) -> Array:
-        x = conv(self.width, self.kernel, self.stride, dtype=x.dtype, name="conv")(x)
+    def __call__(self, x: Array, train: bool, padded: bool = True) -> Array:
+        x = conv(self.width, self.kernel, self.stride, padded=padded, dtype=x.dtype, name="conv")(x)
         x = nn.BatchNorm(
             not train,
             momentum=0.9,
@@ -66,18 +71,45 @@ class Tower(nn.Module):
     outputs: int
     bias: float = 0.0
 
-    @nn.compact
-    def __call__(self, x: Array, train: bool) -> Array:
+    def setup(self) -> None:
         for index, width in enumerate(self.widths):
-            x = ConvNorm(width, name=f"layer{index}")(x, train)
-        return conv(
+            setattr(self, f"layer{index}", ConvNorm(width))
+        self.output = conv(
             self.outputs,
             1,
             use_bias=True,
             kernel_init=nn.initializers.normal(0.01),
             bias_init=nn.initializers.constant(self.bias),
             name="output",
-        )(x.astype(jnp.float32))
+        )
+
+    @nn.nowrap
+    def _layers(self) -> list[ConvNorm]:
+        return [getattr(self, f"layer{index}") for index in range(len(self.widths))]
+
+    def __call__(self, x: Array, train: bool) -> Array:
+        for layer in self._layers():
+            x = layer(x, train)
+        return self.output(x.astype(jnp.float32))
+
+    def prepare(self, trunk: Trunk, train: bool) -> Pyramid | None:
+        return None if trunk.sparse else trunk.on_anchor_levels(lambda x: self(x, train))
+
+    def sample(
+        self,
+        features: Pyramid,
+        prepared: Pyramid | None,
+        points: Array,
+        levels: Array,
+        zero_outside: bool = False,
+    ) -> Array:
+        """Its outputs at these points, as `Pyramid.sample` gives them."""
+        if prepared is not None:
+            return prepared.sample(points, levels, zero_outside)
+        layers = [partial(layer, train=False, padded=False) for layer in self._layers()]
+        x, share = features.sample_after(layers, points, levels, zero_outside)
+        x = self.output((x / jnp.maximum(share, 1e-9)).reshape(-1, 1, 1, x.shape[-1]))
+        return x.reshape(*share.shape[:-1], -1) * share
 
 
 def recomputed(module: Any, remat: bool) -> Any:

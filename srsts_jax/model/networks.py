@@ -6,9 +6,10 @@ import jax
 import jax.numpy as jnp
 
 from srsts_jax.config.identifier import IdentifierConfig, NetworkConfig
+from srsts_jax.model.heads import Variables
 from srsts_jax.model.identifier import Identifier
 from srsts_jax.model.layers import Array
-from srsts_jax.model.srsts import SRSTS, Variables
+from srsts_jax.model.srsts import SRSTS
 
 
 def module_of(config: NetworkConfig, dtype: Any = jnp.float32, remat: bool = False) -> Any:

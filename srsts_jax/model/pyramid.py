@@ -1,16 +1,17 @@
 """Feature maps at several strides, from which each anchor samples at a level of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from flax import struct
 
-from srsts_jax.model.layers import Array
+Array = jax.Array
 
 
-@struct.dataclass
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True)
 class Pyramid:
     """The levels lie end to end, so the shapes here do not depend on the image's proportions."""
 
@@ -64,11 +65,44 @@ class Pyramid:
                 for cell, weight in pairs
             ]
 
-        # One image at a time: indexing the batch axis would gather maps across devices.
-        gather = jax.vmap(lambda cells, index: cells.at[index].get(mode="promise_in_bounds"))
         corners = [
-            gather(self.cells, start + row * columns + column) * (vertical * horizontal)[..., None]
+            _gather(self.cells, start + row * columns + column) * (vertical * horizontal)[..., None]
             for row, vertical in neighbours(y, rows)
             for column, horizontal in neighbours(x, columns)
         ]
         return sum(corners[1:], corners[0])
+
+    def sample_after(
+        self,
+        layers: Sequence[Callable[[Array], Array]],
+        points: Array,
+        levels: Array,
+        zero_outside: bool = False,
+    ) -> tuple[Array, Array]:
+        """What `sample` would give had these layers run on the whole maps, for the price of a small
+        patch at each point; and the share of each sample that is not the zero outside.
+
+        Each layer is a 3 x 3 filter that takes a cell off every side.
+        """
+        layout = self.layout[levels].reshape(*levels.shape, *(1,) * (points.ndim - 3), 4)
+        start, rows, columns, stride = jnp.moveaxis(layout[..., None], -2, 0)
+        counts, position = jnp.concatenate([columns, rows], -1), points / stride - 0.5
+        position = position if zero_outside else jnp.clip(position, 0, counts - 1)
+        low, reach = jnp.floor(position), len(layers)
+        cells = low.astype(jnp.int32)[..., None] + np.arange(-reach, reach + 2)
+        x, y = cells[..., 0, None, :], cells[..., 1, :, None]
+        start, rows, columns = start[..., None], rows[..., None], columns[..., None]
+        inside = (x >= 0) & (x < columns) & (y >= 0) & (y < rows)
+        patches = _gather(self.cells, jnp.where(inside, start + y * columns + x, 0))
+        for layer in layers:
+            patches = layer((patches * inside[..., None]).reshape(-1, *patches.shape[-3:]))
+            inside = inside[..., 1:-1, 1:-1]
+            patches = patches.reshape(*inside.shape, -1)
+        pairs = jnp.stack([low + 1 - position, position - low], axis=-1)
+        weights = (pairs[..., 0, None, :] * pairs[..., 1, :, None] * inside)[..., None]
+        return (patches * weights).sum((-3, -2)), weights.sum((-3, -2))
+
+
+def _gather(cells: Array, index: Array) -> Array:
+    """One image at a time: indexing the batch axis would gather maps across devices."""
+    return jax.vmap(lambda own, index: own.at[index].get(mode="promise_in_bounds"))(cells, index)

@@ -1,5 +1,6 @@
 """Readers: from sampled points to character logits, one frame for each point."""
 
+from functools import partial
 from typing import Any, ClassVar
 
 import flax.linen as nn
@@ -9,6 +10,7 @@ import numpy as np
 
 from srsts_jax import geometry
 from srsts_jax.config.model import PixelReaderConfig, SequenceReaderConfig
+from srsts_jax.model import winograd
 from srsts_jax.model.backbones import Block
 from srsts_jax.model.heads import Reading, Trunk
 from srsts_jax.model.layers import Array, ConvNorm, Tower, head, scale_gradient
@@ -42,19 +44,20 @@ class PixelReader(nn.Module):
     def setup(self) -> None:
         self.characters = Tower(self.config.widths, self.classes)
 
-    def prepare(self, trunk: Trunk, train: bool) -> Pyramid:
-        return trunk.on_anchor_levels(lambda x: self.characters(x, train))
+    def prepare(self, trunk: Trunk, train: bool) -> Pyramid | None:
+        return self.characters.prepare(trunk, train)
 
     def __call__(
         self,
         features: Pyramid,
-        logits: Pyramid,
+        logits: Pyramid | None,
         ribbons: Array,
         levels: Array,
         train: bool,
         texts: Array | None,
     ) -> Reading:
-        return Reading(logits.sample(geometry.centre_line(ribbons), levels, zero_outside=True))
+        line = geometry.centre_line(ribbons)
+        return Reading(self.characters.sample(features, logits, line, levels, zero_outside=True))
 
 
 class SequenceBlock(nn.Module):
@@ -64,7 +67,8 @@ class SequenceBlock(nn.Module):
     def __call__(self, x: Array) -> Array:
         width, dtype = x.shape[-1], x.dtype
         y = nn.LayerNorm(dtype=dtype, name="local_norm")(x)
-        y = nn.gelu(nn.Conv(width * 3 // 2, (3,), dtype=dtype, name="local_in")(y))
+        local = partial(nn.Conv, conv_general_dilated_cls=winograd.Convolve, dtype=dtype)
+        y = nn.gelu(local(width * 3 // 2, (3,), padding=1, name="local_in")(y))
         x += nn.Dense(width, dtype=dtype, name="local_out")(y)
         y = nn.LayerNorm(dtype=dtype, name="attention_norm")(x)
         y = nn.Dense(3 * width, dtype=dtype, name="attention_in")(y)

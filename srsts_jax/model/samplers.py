@@ -24,16 +24,16 @@ class DenseSampler(nn.Module):
     def setup(self) -> None:
         self.offsets = Tower(self.config.widths, 2 * self.points)
 
-    def prepare(self, trunk: Trunk, train: bool) -> Pyramid:
-        return trunk.on_anchor_levels(lambda x: self.offsets(x, train))
+    def prepare(self, trunk: Trunk, train: bool) -> Pyramid | None:
+        return self.offsets.prepare(trunk, train)
 
-    def __call__(self, features: Pyramid, offsets: Pyramid, anchors: Anchors) -> Courses:
-        stride = offsets.stride(anchors.levels)[..., None, None]
+    def __call__(self, features: Pyramid, offsets: Pyramid | None, anchors: Anchors) -> Courses:
+        stride = features.stride(anchors.levels)[..., None, None]
         origin = anchors.points[..., None, :]
         if self.config.released_skew:
-            cells = offsets.layout[anchors.levels][..., None, 2:0:-1]
+            cells = features.layout[anchors.levels][..., None, 2:0:-1]
             origin = (origin - stride / 2) * cells / (cells - 1)
-        moves = offsets.sample(anchors.points, anchors.levels)
+        moves = self.offsets.sample(features, offsets, anchors.points, anchors.levels)
         line = origin + moves.reshape(*moves.shape[:2], -1, 2) * stride / 2
         # It predicts no height, so the ribbon gets the one that is usual on its level.
         flat = jnp.stack([line, line], axis=-2)

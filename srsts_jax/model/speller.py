@@ -44,21 +44,23 @@ class AttentionReader(nn.Module):
     def setup(self) -> None:
         self.tower = Tower(self.config.widths, self.config.width)
 
-    def prepare(self, trunk: Trunk, train: bool) -> Pyramid:
-        return trunk.on_anchor_levels(lambda x: self.tower(x, train))
+    def prepare(self, trunk: Trunk, train: bool) -> Pyramid | None:
+        return self.tower.prepare(trunk, train)
 
     @nn.compact
     def __call__(
         self,
         features: Pyramid,
-        maps: Pyramid,
+        maps: Pyramid | None,
         ribbons: Array,
         levels: Array,
         train: bool,
         texts: Array | None,
     ) -> Reading:
         points, width = ribbons.shape[2], self.config.width
-        x = maps.sample(geometry.centre_line(ribbons), levels, zero_outside=True)
+        x = self.tower.sample(
+            features, maps, geometry.centre_line(ribbons), levels, zero_outside=True
+        )
         angles = np.outer(np.linspace(0, np.pi, points), np.arange(1, _FREQUENCIES + 1))
         x += nn.Dense(width, name="place")(np.hstack([np.cos(angles), np.sin(angles)]))
         values = x + nn.gelu(nn.Conv(width, (3,), name="local")(x))

@@ -14,7 +14,15 @@ from srsts_jax.config import model as configs
 from srsts_jax.model.anchors import AnchorEstimator
 from srsts_jax.model.backbones import LightNet, ResNet, standardised
 from srsts_jax.model.boundaries import MaskBoundary, RibbonBoundary
-from srsts_jax.model.heads import Anchors, Courses, MaskShapes, Reading, RibbonShapes, Trunk
+from srsts_jax.model.heads import (
+    Anchors,
+    Courses,
+    Encoded,
+    MaskShapes,
+    Reading,
+    RibbonShapes,
+    Trunk,
+)
 from srsts_jax.model.layers import Array, halved, recomputed
 from srsts_jax.model.necks import BiFPN, TopDown
 from srsts_jax.model.pyramid import Pyramid
@@ -22,19 +30,7 @@ from srsts_jax.model.readers import NoReader, PixelReader, SequenceReader
 from srsts_jax.model.samplers import DenseSampler, QuadSampler, RefiningSampler
 from srsts_jax.model.speller import AttentionReader
 
-Variables = dict[str, Any]  # {"params": ..., "batch_stats": ...}
-
 _OCTAVES = 4
-
-
-@struct.dataclass
-class Encoded:
-    """All the work that is done on whole maps, apart from the anchor logits."""
-
-    features: Pyramid  # the neck's
-    sampler: Any  # what each head prepared for itself
-    boundary: Any
-    reader: Any
 
 
 @struct.dataclass
@@ -95,8 +91,14 @@ class SRSTS(nn.Module):
         reading = self.read(encoded, ribbons, anchors.levels, train)
         return Outputs(anchor_logits, anchors, courses, shapes, reading)
 
-    def encode(self, images: Array, train: bool = False) -> tuple[tuple[Array, ...], Encoded]:
-        """The anchor logits of each level, and what `locate` and `read` need."""
+    def encode(
+        self, images: Array, train: bool = False, sparse: bool = False
+    ) -> tuple[tuple[Array, ...], Encoded]:
+        """The anchor logits of each level, and what `locate` and `read` need.
+
+        With `sparse`, the dense sampler's and readers' maps are left for those to compute, only
+        where they are read. The results are the same; it is not for training.
+        """
         images = standardised(images).astype(self.dtype)
         stem = self.backbone.stem(images, train)
         maps = self.neck(self.backbone(stem, train), train)
@@ -109,7 +111,7 @@ class SRSTS(nn.Module):
             return Pyramid.of(levels, [2 << octave for octave in range(_OCTAVES)])
 
         strides, levels = self.config.neck_strides, len(self.config.anchor_strides)
-        trunk = Trunk(maps, strides, levels, (images.shape[1], images.shape[2]), stems)
+        trunk = Trunk(maps, strides, levels, (images.shape[1], images.shape[2]), stems, sparse)
         return tuple(self.anchors(x, train) for x in maps[:levels]), Encoded(
             Pyramid.of(maps, strides),
             *(part.prepare(trunk, train) for part in (self.sampler, self.boundary, self.reader)),

@@ -4,16 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import jax
 import numpy as np
 
 from srsts_jax.data.records import UNREADABLE, Annotation, Record
 from srsts_jax.errors import InputError
-from srsts_jax.evaluation.evaluate import PRECISION
+from srsts_jax.evaluation.evaluate import over_photos
 from srsts_jax.evaluation.matching import by_iou
 from srsts_jax.evaluation.protocols import Protocol
 from srsts_jax.evaluation.scoring import Predictions, score
-from srsts_jax.images import ahead
 from srsts_jax.multiscript.spotter import ScriptSpotter
 from srsts_jax.writing import NO_SCRIPT, SEEN, UNSEEN
 
@@ -26,14 +24,15 @@ class Found:
 
 def predict(spotter: ScriptSpotter, records: Iterable[Record]) -> Found:
     least, candidates, kept = spotter.detector.weights.decoding.score_threshold, {}, {}
-    with jax.default_matmul_precision(PRECISION):
-        for record, pixels in ahead(Record.pixels, records):
-            found = [
-                (Annotation(np.array(word.polygon), "", score=word.score, script=word.script), box)
-                for word, box in spotter.with_box_scores(pixels.result(), 0)
-            ]
-            candidates[record.image.stem] = [word for word, _ in found]
-            kept[record.image.stem] = [word for word, box in found if box >= least]
+    for stem, words in over_photos(
+        lambda image: spotter.with_box_scores(image, 0), records
+    ).items():
+        found = [
+            (Annotation(np.array(word.polygon), "", score=word.score, script=word.script), box)
+            for word, box in words
+        ]
+        candidates[stem] = [word for word, _ in found]
+        kept[stem] = [word for word, box in found if box >= least]
     return Found(candidates, kept)
 
 

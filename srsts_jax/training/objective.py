@@ -12,13 +12,13 @@ from srsts_jax.config.training import LossConfig
 from srsts_jax.data.labels import IGNORED, Masked
 from srsts_jax.model import batch_axis, losses
 from srsts_jax.model.boundaries import mask_logits
-from srsts_jax.model.heads import Anchors, Courses, MaskShapes, RibbonShapes
+from srsts_jax.model.heads import Anchors, Courses, Encoded, MaskShapes, RibbonShapes
 from srsts_jax.model.identifier import Identifier
 from srsts_jax.model.layers import Array
 from srsts_jax.model.losses import mean_over
 from srsts_jax.model.refiner import downwards, tangents
 from srsts_jax.model.samplers import AXES
-from srsts_jax.model.srsts import SRSTS, Encoded
+from srsts_jax.model.srsts import SRSTS
 
 Batch = dict[str, Array]  # see `srsts_jax.data.labels.make_labels`
 Terms = dict[str, Array]

@@ -14,8 +14,8 @@ from srsts_jax.config.training import TrainConfig
 from srsts_jax.data.photos import Photos
 from srsts_jax.data.records import UNKNOWN
 from srsts_jax.errors import InputError
+from srsts_jax.model.heads import Variables
 from srsts_jax.model.networks import fresh_variables, variable_shapes
-from srsts_jax.model.srsts import Variables
 from srsts_jax.places import place
 from srsts_jax.training.word_vectors import name_vectors
 from srsts_jax.weights import surgery

@@ -11,9 +11,9 @@ import optax
 
 from srsts_jax.config.training import TrainConfig
 from srsts_jax.model import batch_axis
+from srsts_jax.model.heads import Variables
 from srsts_jax.model.layers import Array, ConvNorm
 from srsts_jax.model.networks import module_of
-from srsts_jax.model.srsts import Variables
 from srsts_jax.training.objective import Batch, Terms, naming_objective, objective
 from srsts_jax.training.optimizer import learning_rate, make_optimizer, scaled
 from srsts_jax.weights import surgery

@@ -7,6 +7,7 @@ The metadata holds `format_version`, and `model`, `decoding` and `training` as J
 
 import os
 from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Any, Generic, Literal
 
@@ -15,13 +16,12 @@ import msgspec
 import numpy as np
 import safetensors
 import safetensors.numpy
-from flax.traverse_util import flatten_dict, unflatten_dict
 from typing_extensions import TypeVar
 
 from srsts_jax.config.identifier import IdentifierConfig, NetworkConfig
 from srsts_jax.config.model import DecodingConfig, ModelConfig
 from srsts_jax.errors import InputError
-from srsts_jax.model.srsts import Variables
+from srsts_jax.model.heads import Variables
 from srsts_jax.places import local_copy, place, write_whole
 
 FORMAT_VERSION = 1
@@ -47,7 +47,8 @@ def save_weights(
 ) -> None:
     """With `kernels="int8"` the file is a quarter of the size."""
     tensors = {}
-    for name, value in flatten_dict(jax.device_get(weights.variables), sep="/").items():
+    for keys, value in jax.tree.leaves_with_path(jax.device_get(weights.variables)):
+        name = jax.tree_util.keystr(keys, simple=True, separator="/")
         array = np.ascontiguousarray(value, np.float32)
         if kernels == "int8" and name.endswith("/kernel") and array.size >= _LEAST_QUANTISED:
             scale = np.abs(array).reshape(-1, array.shape[-1]).max(0).clip(1e-12) / 127
@@ -76,11 +77,6 @@ def load_network(path: str | os.PathLike[str], kind: type[Network]) -> Weights[N
         raise InputError(f"{path}: not an srsts weights file")
     if version != str(FORMAT_VERSION):
         raise InputError(f"{path}: its format, version {version}, needs a newer srsts_jax")
-    arrays = {
-        name: array * tensors[f"{name}.scale"] if array.dtype == np.int8 else array
-        for name, array in tensors.items()
-        if not name.endswith(".scale")
-    }
     try:
         identifier = "kind" in msgspec.json.decode(metadata["model"])
         if identifier != (kind is IdentifierConfig):
@@ -88,11 +84,21 @@ def load_network(path: str | os.PathLike[str], kind: type[Network]) -> Weights[N
         return Weights(
             msgspec.json.decode(metadata["model"], type=kind),
             msgspec.json.decode(metadata["decoding"], type=DecodingConfig),
-            unflatten_dict(arrays, sep="/"),
+            _variables(tensors),
             msgspec.json.decode(metadata["training"]),
         )
     except (KeyError, msgspec.DecodeError) as error:
         raise InputError(f"{path}: damaged settings: {error}") from None
+
+
+def _variables(tensors: dict[str, np.ndarray]) -> Variables:
+    tree: Variables = {}
+    for name, array in tensors.items():
+        if not name.endswith(".scale"):
+            *modules, last = name.split("/")
+            module = reduce(lambda parent, child: parent.setdefault(child, {}), modules, tree)
+            module[last] = array * tensors[f"{name}.scale"] if array.dtype == np.int8 else array
+    return tree
 
 
 def read_safetensors(path: Path) -> tuple[dict[str, np.ndarray], dict[str, str]]:

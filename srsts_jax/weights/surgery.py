@@ -17,8 +17,9 @@ from srsts_jax.alphabet import Alphabet
 from srsts_jax.config import model as configs
 from srsts_jax.config.files import overridden
 from srsts_jax.errors import InputError
+from srsts_jax.model.heads import Variables
 from srsts_jax.model.networks import fresh_variables, variable_shapes
-from srsts_jax.model.srsts import SRSTS, Variables
+from srsts_jax.model.srsts import SRSTS
 from srsts_jax.weights.file import Weights
 from srsts_jax.weights.paths import Patterns, flat, matches, matching
 

@@ -14,7 +14,7 @@ from flax.traverse_util import flatten_dict, unflatten_dict
 from srsts_jax.config.identifier import NetworkConfig
 from srsts_jax.config.model import LightNetConfig
 from srsts_jax.errors import InputError
-from srsts_jax.model.srsts import Variables
+from srsts_jax.model.heads import Variables
 from srsts_jax.weights.file import read_safetensors
 
 Tensors = Mapping[str, np.ndarray]

@@ -9,7 +9,7 @@ import numpy as np
 
 from srsts_jax import geometry
 from srsts_jax.data.chance import log_uniform
-from srsts_jax.data.synth.fonts import Font
+from srsts_jax.data.synth.fonts import Font, Glyph
 
 _ALONG = np.linspace(0, 1, geometry.STATIONS, dtype=np.float32)[:, None, None]
 
@@ -34,8 +34,9 @@ def set_line(
     Characters that the font lacks are left out, from the picture and from the texts.
     """
     capital = font.capital_height
-    space = capital * (log_uniform(rng, 0.3, 0.9) + 1.6 * max(tracking, 0))
+    space = capital * (log_uniform(rng, 0.24, 0.85) + 1.6 * max(tracking, 0))
     wobble = capital * 0.06 * (rng.random() < 0.06)
+    initial = rng.uniform(1.15, 1.7) if rng.random() < 0.07 else 1
     placed: list[tuple[np.ndarray, int, int]] = []
     boxes, texts, pen = [], [], 0.0
     for word in words:
@@ -43,6 +44,8 @@ def set_line(
         if not glyphs:
             continue
         start = len(placed)
+        if initial > 1 and text[0].isupper():
+            glyphs[0] = _enlarged(glyphs[0], initial, rng.choice((0, 0.5, 1)))
         for glyph in glyphs:
             rise = round(rng.gauss(0, wobble)) if wobble else 0
             placed.append((glyph.mask, round(pen) + glyph.left, glyph.top + rise))
@@ -62,13 +65,20 @@ def set_line(
     return _drawn(placed, corners, texts, height / capital * stretch, height / capital)
 
 
+def _enlarged(glyph: Glyph, factor: float, sunk: float) -> Glyph:
+    """`sunk` is the share of its added height that hangs below the baseline."""
+    mask = cv2.resize(glyph.mask, None, fx=factor, fy=factor)
+    top = glyph.top - round((len(mask) - len(glyph.mask)) * (1 - sunk))
+    return Glyph(mask, round(glyph.left * factor), top, glyph.advance * factor)
+
+
 def set_column(word: str, font: Font, height: float, rng: Random) -> Block | None:
     """One word with its letters upright, each below the last."""
     letters = [font.spelled(letter) for letter in word.upper().replace(" ", "")]
     text, glyphs = "".join(text for text, _ in letters), [own[0] for _, own in letters if own]
     if not glyphs:
         return None
-    pitch = font.capital_height * rng.uniform(1.12, 1.5)
+    pitch = font.capital_height * rng.uniform(1.12, 2.0)
     placed = [
         (glyph.mask, -glyph.mask.shape[1] // 2, round(row * pitch) + glyph.top)
         for row, glyph in enumerate(glyphs)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from srsts_jax import geometry
-from srsts_jax.data.chance import log_uniform
+from srsts_jax.data.chance import array_rng, log_uniform
 from srsts_jax.data.photometric import blurred
 
 Colour = tuple[float, float, float]
@@ -152,6 +152,10 @@ def _weather(patch: np.ndarray, size: float, stroke: float, rng: Random) -> None
         ends = [(rng.randrange(width), rng.randrange(height)) for _ in range(2)]
         thickness = max(round(size * rng.uniform(0.02, 0.09)), 1)
         cv2.line(patch, ends[0], ends[1], draw_colour(rng), thickness, cv2.LINE_AA)
+    if size > 16 and stroke > 2 and rng.random() < 0.1:  # wood, brick or cloth
+        cells = (max(round(side / size * log_uniform(rng, 1, 9)), 2) for side in (height, width))
+        grain = array_rng(rng).normal(1, rng.uniform(0.06, 0.22), tuple(cells))
+        patch[:] = (patch * cv2.resize(grain, (width, height))[..., None]).clip(0, 255)
     if rng.random() < 0.15:  # glare or shade
         light = mottled(patch.shape, (rng.choice((20, 235)),) * 3, 120, rng)
         share = rng.uniform(0.1, 0.35)

@@ -52,26 +52,37 @@ class Phrases:
             return [_digits(rng, 1, 4), case(self._word(rng)), case(rng.choice(_STREETS))]
         return [self._token(case, rng) for _ in range(count)]
 
+    def long_token(self, case: Callable[[str], str], rng: Random) -> str:
+        """A compound, a link or a serial number."""
+        kind = 1 if self._words_only else rng.random()
+        if kind < 0.3:
+            return self._link(rng)[:36]
+        if kind < 0.5:
+            return _digits(rng, 9, 24)
+        return case("".join(self._word(rng) for _ in range(8))[: rng.randint(12, 32)])
+
     def _word(self, rng: Random) -> str:
         return common_word(self._words, rng)
 
     def _token(self, case: Callable[[str], str], rng: Random) -> str:
         kind = rng.random()
-        if kind < 0.70:
+        if kind < 0.63:
             return case(self._word(rng))
-        if kind < 0.76:
+        if kind < 0.69:
             return _punctuated(case(self._word(rng)), rng)
-        if kind < 0.81:  # a name that no dictionary has
+        if kind < 0.745:  # a name that no dictionary has
             first, second = self._word(rng), self._word(rng)
             return case(first[: rng.randint(1, 5)] + second[-rng.randint(1, 5) :])
-        if kind < 0.84:
+        if kind < 0.76:
+            return self._word(rng).capitalize() + self._word(rng).capitalize()
+        if kind < 0.785:
             joiner = rng.choice(("", "", "", "", "-", "-", "_", "/", "&", "."))
             return joiner.join(case(self._word(rng)) for _ in range(rng.choice((2, 2, 3, 4))))[:32]
-        if kind < 0.855:
+        if kind < 0.81:
             return self._link(rng)[:36]
-        if kind < 0.862:
+        if kind < 0.817:
             return rng.choice(_MARKS)
-        if kind < 0.91:
+        if kind < 0.865:
             return _code(rng)
         return _number(rng)
 
@@ -98,7 +109,7 @@ def _punctuated(word: str, rng: Random) -> str:
 def _digits(rng: Random, fewest: int, most: int) -> str:
     digits = rng.choices(string.digits, k=rng.randint(fewest, most))
     for place in range(1, len(digits)):
-        if rng.random() < 0.15:  # runs are what CTC finds hard
+        if rng.random() < 0.2:  # runs are what CTC finds hard
             digits[place] = digits[place - 1]
     return "".join(digits)
 
@@ -120,25 +131,24 @@ def _code(rng: Random) -> str:
 def _number(rng: Random) -> str:
     whole = str(int(10 ** rng.uniform(0, 3.3)))
     kind = rng.random()
-    if kind < 0.25:
+    if kind < 0.16:
         return whole
-    if kind < 0.37:
+    if kind < 0.24:
         return str(rng.randint(1800, 2040))
-    if kind < 0.55:
-        cents = rng.choice(
-            ("", ".00", ".99", ".50", ".95", "." + _digits(rng, 1, 2), ",000", ",50")
-        )
+    if kind < 0.53:
+        any_cents, thousands = "." + _digits(rng, 2, 2), "," + _digits(rng, 3, 3)
+        cents = rng.choice(("", ".00", ".99", ".50", ".5", ",50", *[any_cents, thousands] * 3))
         return rng.choice(("$", "$", "$", "", "", "RM", "-")) + whole + cents
-    if kind < 0.65:
+    if kind < 0.6:
         return whole + rng.choice(_UNITS)
-    if kind < 0.73:
+    if kind < 0.76:
         day, month = f"{rng.randint(1, 31):02}", f"{rng.randint(1, 12):02}"
         year = str(rng.randint(1950, 2040))
         parts = rng.choice(((day, month, year), (month, day, year[2:]), (year, month, day)))
         return rng.choice("//-.").join(parts)
-    if kind < 0.78:
+    if kind < 0.81:
         return f"{rng.randint(0, 23)}:{rng.randrange(60):02}" + rng.choice(("", "", "am", "PM"))
-    if kind < 0.87:
+    if kind < 0.9:
         groups = [_digits(rng, 2, 4) for _ in range(rng.randint(2, 4))]
         return rng.choice(("", "", "", "+", "#")) + rng.choice("---.").join(groups)
     return _digits(rng, 3, rng.choice((8, 12, 24)))

@@ -1,5 +1,6 @@
 """Fills the free parts of a scene with synthetic signs."""
 
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
@@ -12,7 +13,7 @@ from srsts_jax.data import photometric
 from srsts_jax.data.chance import log_uniform
 from srsts_jax.data.scene import Scene, Transcript
 from srsts_jax.data.synth import grounds, layout, paint
-from srsts_jax.data.synth.fonts import Font, Fonts, load_font, size_for
+from srsts_jax.data.synth.fonts import Font, Fonts, likeness, load_font, size_for
 from srsts_jax.data.synth.other_scripts import ScriptWriter
 from srsts_jax.data.synth.phrases import Phrases, draw_case
 from srsts_jax.data.synth.shapes import Sign, draw_shape, straight
@@ -23,6 +24,8 @@ _CELL = 8  # pixels in a cell of the map of taken space
 _LEAST_ROOM = 0.25  # a scene is full when signs of this share of its size find no place
 _SHRINK = 0.68
 _TRIES = 200
+_LONG = 0.14  # share of the lines, on signs wide enough, that are one long token
+_ORNATE = 0.3  # a font with less likeness to plain letters is a flowing or a decorated one
 _CHARACTER = 0.8  # a character's usual width, in capital heights
 
 
@@ -112,8 +115,9 @@ class Synthesizer:
         writer, (width, height), low = self._writer(script), room, self._config.heights[0]
         bent, latin = not self._config.straight, isinstance(writer, _LatinWriter)
         typeface, case = writer.typeface(rng), draw_case(rng)
-        if not printed and rng.random() < 0.04 and (latin or script in BY_LINE):
+        if not printed and rng.random() < (0.11 if latin else 0.04 * (script in BY_LINE)):
             word = writer.line(1, case, rng)[0][:10]
+            size = max(min(size, height / len(word)), low)
             block = layout.set_column(word, writer.font(typeface, size), size, rng)
             return Sign(block, draw_shape(block, rng, bent), size, size * 0.4) if block else None
         tracking = rng.choices(
@@ -129,6 +133,8 @@ class Synthesizer:
                 size = max(size * rng.uniform(0.5, 1.3), low)
             count = rng.randint(2, 8) if printed else rng.choices((1, 2, 3, 4), (7, 7, 4, 2))[0]
             words = writer.line(count, case, rng)
+            if isinstance(writer, _LatinWriter):
+                words = writer.as_on_signs(words, typeface, case, width / low, rng)
             fitting = width / (size * (_CHARACTER + tracking))
             while len(words) > 1 and len(" ".join(words)) > fitting:
                 words.pop()
@@ -150,7 +156,25 @@ class Synthesizer:
 class _LatinWriter:
     def __init__(self, config: SynthConfig) -> None:
         self.typeface = Fonts(config.fonts).draw
-        self.line = Phrases(config.words, config.words_only).line
+        self._phrases = Phrases(config.words, config.words_only)
+        self.line = self._phrases.line
+
+    def as_on_signs(
+        self,
+        words: list[str],
+        typeface: Path | None,
+        case: Callable[[str], str],
+        room: float,
+        rng: Random,
+    ) -> list[str]:
+        """Where `room`, in capital heights, allows, a line may be one long token. And ornate
+        typefaces are less often set in capitals.
+        """
+        if room > 22 and rng.random() < _LONG:
+            words = [self._phrases.long_token(case, rng)]
+        if likeness(typeface) < _ORNATE and rng.random() < 0.6:
+            return [word.capitalize() if word.isupper() else word for word in words]
+        return words
 
     def font(self, typeface: Path | None, height: float) -> Font:
         return load_font(typeface, size_for(height))

@@ -1,0 +1,79 @@
+"""The functions that are compiled for spotting. Each takes a config, then the variables."""
+
+import math
+from functools import partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+
+from srsts_jax.config.identifier import IdentifierConfig
+from srsts_jax.config.model import ModelConfig
+from srsts_jax.model.heads import Anchors, Courses, Encoded, MaskShapes, Reading, Texts, Variables
+from srsts_jax.model.identifier import Identifier
+from srsts_jax.model.layers import Array
+from srsts_jax.model.pyramid import Pyramid
+from srsts_jax.model.srsts import SRSTS
+from srsts_jax.spelling.greedy import greedy
+from srsts_jax.spelling.ngrams import Automaton
+from srsts_jax.spelling.search import search
+
+
+def prepare(config: ModelConfig, variables: Variables) -> Variables:
+    """The collections that the other stages would otherwise work out each time."""
+    images = jnp.zeros((1, 256, 256, 3), jnp.uint8)
+    return dict(SRSTS(config).apply(variables, images, 1, mutable="filters")[1])
+
+
+def encode(config: ModelConfig, variables: Variables, images: Array) -> tuple[Any, Encoded]:
+    logits, encoded = SRSTS(config).apply(variables, images, sparse=True, method="encode")
+    return logits, jax.tree.map(_padded, encoded, is_leaf=lambda node: isinstance(node, Pyramid))
+
+
+def _padded(pyramid: Pyramid) -> Pyramid:
+    """To one of very few lengths, so that most photos share the later stages' programs."""
+    cells = pyramid.cells.shape[1]
+    room = int(6.5 * 4 ** math.ceil(math.log(cells / 6.5, 4)))  # canvases of 0.3 and 1.3 megapixels
+    return Pyramid(
+        jnp.pad(pyramid.cells, ((0, 0), (0, max(room - cells, 0)), (0, 0))), pyramid.layout
+    )
+
+
+def locate(config: ModelConfig, variables: Variables, encoded: Encoded, anchors: Anchors) -> Any:
+    """Courses and shapes."""
+    courses, shapes = SRSTS(config).apply(variables, encoded, anchors, method="locate")
+    return Courses(courses.ribbons), shapes
+
+
+def outline(
+    config: ModelConfig, variables: Variables, encoded: Encoded, anchors: Anchors
+) -> MaskShapes:
+    """A mask needs no course, so the sampler does not run."""
+    return locate(config, variables, encoded, anchors)[1]
+
+
+def read(
+    settings: tuple[ModelConfig, float],
+    variables: Variables,
+    encoded: Encoded,
+    ribbons: Array,
+    levels: Array,
+    automaton: Automaton | None,
+) -> Texts:
+    """The second of `settings` is the weight of the model of spelling."""
+    config, weight = settings
+    reading = SRSTS(config).apply(variables, encoded, ribbons, levels, method="read")
+    assert isinstance(reading, Reading)
+    if automaton is None or reading.spelled:
+        decode = partial(greedy, spelled=reading.spelled)
+    else:
+        decode = partial(search, alphabet=config.alphabet, automaton=automaton, weight=weight)
+    probabilities = jax.nn.softmax(reading.logits)
+    classes, confidences = jax.vmap(jax.vmap(decode))(probabilities)
+    if reading.turned_logits is None:
+        return Texts(classes, probabilities, confidences, jnp.zeros_like(confidences))
+    return Texts(classes, probabilities, confidences, jax.nn.sigmoid(reading.turned_logits))
+
+
+def embed(config: IdentifierConfig, variables: Variables, crops: Array) -> Any:
+    return Identifier(config).apply(variables, crops)
