@@ -47,9 +47,10 @@ def turned(ribbons: Any) -> Any:
     return ribbons[..., ::-1, ::-1, :]
 
 
-def outline(ribbons: np.ndarray) -> np.ndarray:
-    """[..., 2P, 2]: along the top, then back along the bottom."""
-    return np.concatenate([ribbons[..., 0, :], ribbons[..., ::-1, 1, :]], axis=-2)
+def outline(ribbons: Any) -> Any:
+    """[..., 2P, 2]: along the top, then back along the bottom. Any array."""
+    sides = [ribbons[..., 0, :], ribbons[..., ::-1, 1, :]]
+    return ribbons.__array_namespace__().concatenate(sides, axis=-2)
 
 
 @cache

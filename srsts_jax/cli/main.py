@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from srsts_jax.cli import data, import_torch, scores, scripts, spot, synth, train
+from srsts_jax.cli import data, export, import_torch, scores, scripts, spot, synth, train
 from srsts_jax.cli.output import complain
 from srsts_jax.errors import InputError
 
@@ -24,6 +24,7 @@ for command in (
     data.build_tfds,
     synth.synth,
     import_torch.import_torch,
+    export.export,
 ):
     app.command()(command)
 app.add_typer(scripts.app, name="scripts")

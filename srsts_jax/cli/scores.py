@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from srsts_jax.cli.allocator import keep_freed_memory
 from srsts_jax.cli.output import progress_bar, refuse_overwriting
 from srsts_jax.errors import InputError
 from srsts_jax.evaluation.protocols import Protocol
@@ -88,6 +89,7 @@ def evaluate(
     from srsts_jax.config.files import overridden
     from srsts_jax.evaluation.results import Benchmark
 
+    keep_freed_memory()
     part = "train" if split is Split.VALIDATION else "test"
     benchmark = Benchmark(data, protocol, lexicon, lexicon_cutoff, part)
     refuse_overwriting(submission, Path(data), Path(weights or data), lexicon)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from srsts_jax.cli.allocator import keep_freed_memory
 from srsts_jax.cli.output import complain, drawing_paths, progress_bar, refuse_overwriting
 from srsts_jax.errors import InputError
 
@@ -25,14 +26,15 @@ Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Images, or folde
 Draw = Annotated[
     Path | None, Option(metavar="DIR", help="Save each image here with its words drawn on it.")
 ]
+WeightsFile = Annotated[
+    Path | None, Option(metavar="FILE", help="A weights file, in place of the shipped one.")
+]
 Out = Annotated[Path | None, Option(metavar="FILE", help="Write JSON Lines here.")]
 
 
 def spot(
     paths: Paths,
-    weights: Annotated[
-        Path | None, Option(metavar="FILE", help="A weights file, in place of the shipped one.")
-    ] = None,
+    weights: WeightsFile = None,
     lexicon: Annotated[
         Path | None, Option(metavar="FILE", help="Give each word as its nearest in this list.")
     ] = None,
@@ -66,6 +68,7 @@ def spot_each(
     from srsts_jax.inference.spotter import photos_at_once
     from srsts_jax.words import json_line
 
+    keep_freed_memory()
     images, failed = _expanded(paths, draw)
     refuse_overwriting(out, *images)
     drawings = drawing_paths(images, draw, SPOTTED) if draw else {}

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -25,8 +26,9 @@ class View:
     extent: np.ndarray  # (width, height)
     scale: np.ndarray  # (x, y): canvas pixels to a photo pixel
 
-    def to_photo(self, points: np.ndarray) -> np.ndarray:
-        return np.clip(points - self.corner, 0, self.extent) / self.scale
+    def to_photo(self, points: Any) -> Any:
+        """Any array."""
+        return (points - self.corner).clip(0, self.extent) / self.scale
 
     def cells(self, stride: int) -> tuple[slice, slice]:
         """The rows and columns that it touches, of a map at this stride."""
@@ -59,7 +61,7 @@ def tiles(
 ) -> Iterator[Canvas]:
     """Overlapping canvases that show the photo at this scale, or just its `wanted` points."""
     size, whole = np.array(like.pixels.shape[1::-1]), np.array(image.shape[1::-1])
-    copy, ground = _resized(image, whole * scale), _ground(image)
+    copy, colour = _resized(image, whole * scale), ground(image)
     extent = np.array(copy.shape[1::-1])
     step = np.maximum(size - _OVERLAP, size // 2)
     counts = np.maximum(np.ceil((extent - size) / step), 0).astype(int) + 1
@@ -72,7 +74,7 @@ def tiles(
         distances = np.abs((wanted * scale)[:, None] - corners - size / 2).sum(-1)
         corners = corners[np.unique(distances.argmin(1))]
     for corner in corners:
-        pixels = _blank(size, ground)
+        pixels = _blank(size, colour)
         yield Canvas(pixels, [_pasted(copy, pixels, -corner, whole)])
 
 
@@ -103,7 +105,7 @@ def _sheet(image: np.ndarray, config: DecodingConfig) -> Canvas:
     size = frame.copy()
     if others:
         size[across] += _rounded(frame[across] * others[0] / first)
-    pixels, copy = _blank(size, _ground(image)), _resized(image, whole * scale)
+    pixels, copy = _blank(size, ground(image)), _resized(image, whole * scale)
     views = [_pasted(copy, pixels, (frame - copy.shape[1::-1]) // 2, whole)]
 
     strip, corner = size[across] - frame[across], np.zeros(2, int)
@@ -123,22 +125,29 @@ def _rounded(sides: np.ndarray) -> np.ndarray:
     return 64 * np.maximum(np.rint(sides / 64).astype(int), 1)
 
 
+def resizings(shape: tuple[int, ...], extent: np.ndarray) -> Iterator[list[int]]:
+    """The widths and heights to go through. Halving is much quicker than an area filter."""
+    size = np.array(shape[1::-1])
+    while min(size / extent) >= 2:
+        yield (size := size // 2).tolist()
+    yield extent.tolist()
+
+
 def _resized(image: np.ndarray, size: np.ndarray) -> np.ndarray:
-    extent = np.maximum(np.rint(size).astype(int), 1)
-    while min(image.shape[1::-1] / extent) >= 2:  # much quicker than a fractional area filter
-        image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2))
-    return cv2.resize(image, extent.tolist())
+    for step in resizings(image.shape, np.maximum(np.rint(size).astype(int), 1)):
+        image = cv2.resize(image, step)
+    return image
 
 
-def _ground(image: np.ndarray) -> list[float]:
+def ground(image: Any, numpy: Any = np) -> Any:
     """The usual colour of the photo's edge, so that a tight crop's background seems to go on."""
     edges = image[0], image[-1], image[:, 0], image[:, -1]
-    return np.median(np.concatenate([edge[:: len(edge) // 64 + 1] for edge in edges]), 0).tolist()
+    return numpy.median(numpy.concatenate([edge[:: len(edge) // 64 + 1] for edge in edges]), 0)
 
 
-def _blank(size: np.ndarray, colour: list[float]) -> np.ndarray:
+def _blank(size: np.ndarray, colour: np.ndarray) -> np.ndarray:
     pixels = np.empty((size[1], size[0], 3), np.uint8)
-    return cv2.rectangle(pixels, (0, 0), size.tolist(), colour, cv2.FILLED)
+    return cv2.rectangle(pixels, (0, 0), size.tolist(), colour.tolist(), cv2.FILLED)
 
 
 def _pasted(copy: np.ndarray, pixels: np.ndarray, corner: np.ndarray, whole: np.ndarray) -> View:

@@ -122,8 +122,13 @@ def head(outputs: int, name: str) -> nn.Dense:
     return nn.Dense(outputs, dtype=jnp.float32, kernel_init=nn.initializers.normal(1e-3), name=name)
 
 
-def max_pool(x: Array) -> Array:
-    return nn.max_pool(x, (3, 3), (2, 2), ((1, 1), (1, 1)))
+def max_pool(x: Array, stride: int = 2) -> Array:
+    """3 x 3. A lone image goes without its batch axis, since ONNX pools at most three axes."""
+    axes = slice(1 if len(x) == 1 else 0, None)
+    window, strides, padding = (1, 3, 3, 1), (1, stride, stride, 1), ((0, 0), (1, 1), (1, 1), (0, 0))
+    y = x.reshape(x.shape[axes])
+    y = jax.lax.reduce_window(y, -np.inf, jax.lax.max, window[axes], strides[axes], padding[axes])
+    return y.reshape(len(x), *y.shape[-3:])
 
 
 def doubled(x: Array) -> Array:

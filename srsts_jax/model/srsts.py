@@ -23,7 +23,7 @@ from srsts_jax.model.heads import (
     RibbonShapes,
     Trunk,
 )
-from srsts_jax.model.layers import Array, halved, recomputed
+from srsts_jax.model.layers import Array, halved, max_pool, recomputed
 from srsts_jax.model.necks import BiFPN, TopDown
 from srsts_jax.model.pyramid import Pyramid
 from srsts_jax.model.readers import NoReader, PixelReader, SequenceReader
@@ -85,7 +85,7 @@ class SRSTS(nn.Module):
         """
         anchor_logits, encoded = self.encode(images, train)
         if isinstance(anchors, int):
-            anchors = highest_peaks(anchor_logits, self.config.anchor_strides, anchors)
+            anchors = highest_peaks(anchor_logits, self.config.anchor_strides, anchors)[1]
         courses, shapes = self.locate(encoded, anchors)
         ribbons = geometry.resampled(courses.ribbons, self.config.points)
         reading = self.read(encoded, ribbons, anchors.levels, train)
@@ -139,14 +139,16 @@ class SRSTS(nn.Module):
         return self.reader(encoded.features, encoded.reader, ribbons, levels, train, texts)
 
 
-def highest_peaks(logits: tuple[Array, ...], strides: tuple[int, ...], count: int) -> Anchors:
-    """The `count` highest local maxima over all levels, highest first."""
+def highest_peaks(
+    logits: tuple[Array, ...], strides: tuple[int, ...], count: int
+) -> tuple[Array, Anchors]:
+    """The `count` highest local maxima over all levels, highest first: their logits and places."""
     scores, cells = [], []
     for level, (x, stride) in enumerate(zip(logits, strides, strict=True)):
-        highest = nn.max_pool(x[..., None], (3, 3), padding="SAME")[..., 0]
+        highest = max_pool(x[..., None], 1)[..., 0]
         scores.append(jnp.where(x == highest, x, -jnp.inf).reshape(len(x), -1))
         row, column = (np.indices(x.shape[1:]).reshape(2, -1) + 0.5) * stride
         cells.append(np.stack([column, row, np.full_like(row, level)], axis=-1))
-    best = jax.lax.top_k(jnp.concatenate(scores, axis=1), count)[1]
+    peaks, best = jax.lax.top_k(jnp.concatenate(scores, axis=1), count)
     chosen = jnp.asarray(np.concatenate(cells))[best]
-    return Anchors(chosen[..., :2], chosen[..., 2].astype(jnp.int32))
+    return peaks, Anchors(chosen[..., :2], chosen[..., 2].astype(jnp.int32))

@@ -5,7 +5,9 @@ backend has no such path; with this one, a wide 3 x 3 layer and its gradient run
 as fast. Results differ from the direct sum by about 1e-5 of their size.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
@@ -16,6 +18,17 @@ import numpy as np
 
 Array = jax.Array
 _NARROWEST = 32  # with fewer channels the transforms cost more than they save
+_AVOIDED = ContextVar("avoided", default=False)
+
+
+@contextmanager
+def avoided() -> Iterator[None]:
+    """What is traced inside has plain convolutions."""
+    token = _AVOIDED.set(True)
+    try:
+        yield
+    finally:
+        _AVOIDED.reset(token)
 
 
 class _Scheme(NamedTuple):
@@ -60,7 +73,7 @@ class Convolve(nn.Module):
         self, x: Array, kernel: Array, strides: Sequence[int], padding: Any, **options: Any
     ) -> Array:
         taps, pad = set(kernel.shape[:-2]), padding[0][0]
-        suited = jax.default_backend() == "cpu" and x.dtype == jnp.float32
+        suited = not _AVOIDED.get() and jax.default_backend() == "cpu" and x.dtype == jnp.float32
         if suited and taps == {1}:  # as a convolution, its gradient is ten times slower
             return x[:, :: strides[0], :: strides[1]] @ kernel[0, 0]
         if not suited or taps != {3} or strides[-1] > 1 or min(kernel.shape[-2:]) < _NARROWEST:

@@ -89,7 +89,7 @@ def search(
             source,
         ]
         added = jnp.concatenate([jnp.where(replaced, old.last, 0), group])[best]
-        written = written[jnp.concatenate(origins)[best]] + added[:, None] * now
+        written = _rows(written, jnp.concatenate(origins)[best]) + added[:, None] * now
         return (_Prefixes(*(field[best] for field in every)), written), None
 
     zeros, never = np.zeros(_BEAM, np.int32), np.full(_BEAM, _NEVER, np.float32)
@@ -108,7 +108,12 @@ def search(
     share = jax.nn.log_softmax(seen + liked)[best]
     sureness = 1.75 * share + 0.22 * jnp.minimum(seen[best] + jnp.maximum(liked[best], 0) / 2, 0)
     sureness *= _SURE_LENGTH / jnp.maximum(beam.length[best], _SURE_LENGTH)
-    return _cased(cases[written[best]], probabilities), jnp.exp(sureness)
+    return _cased(cases[_rows(written, best)], probabilities), jnp.exp(sureness)
+
+
+def _rows(matrix: Array, chosen: Array) -> Array:
+    """`matrix[chosen]`, which jax2onnx 0.20 converts wrongly under `vmap`."""
+    return (matrix * (chosen[..., None, None] == np.arange(len(matrix))[:, None])).sum(-2)
 
 
 def _groups(alphabet: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

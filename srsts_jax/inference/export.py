@@ -1,0 +1,43 @@
+"""Writes a spotter as one program, for runtimes that do not have this package."""
+
+import logging
+from pathlib import Path
+
+import jax
+import jax.extend
+import numpy as np
+
+from srsts_jax.errors import InputError
+from srsts_jax.inference.whole import OUTPUTS, WholeSpotter
+from srsts_jax.places import write_whole
+from srsts_jax.weights.file import Weights
+
+
+def export(weights: Weights, path: Path, size: tuple[int, int], words: int) -> None:
+    """For photos of (height, width). A path that ends in `.onnx` gets ONNX."""
+    spotter, photo = WholeSpotter(weights, words), jax.ShapeDtypeStruct((*size, 3), np.uint8)
+    convert = _as_onnx if path.suffix.lower() == ".onnx" else _as_stablehlo
+    content = convert(spotter, photo)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(path, content)
+
+
+def _as_stablehlo(spotter: WholeSpotter, photo: jax.ShapeDtypeStruct) -> bytes:
+    function = jax.jit(spotter.__call__)
+    return bytes(jax.export.export(function, platforms=("cpu", "cuda", "tpu"))(photo).serialize())
+
+
+def _as_onnx(spotter: WholeSpotter, photo: jax.ShapeDtypeStruct) -> bytes:
+    # Traced first, since the converter replaces Flax's layers with its own narrower ones.
+    traced = jax.extend.core.jaxpr_as_fun(jax.make_jaxpr(spotter.__call__)(photo))
+    try:
+        import jax2onnx
+    except ImportError:
+        raise InputError(
+            "ONNX needs jax2onnx, in an environment of its own: see the manual"
+        ) from None
+    logging.getLogger("jax2onnx").setLevel(logging.ERROR)
+    model = jax2onnx.to_onnx(
+        traced, [photo], input_names=["photo"], output_names=list(OUTPUTS)
+    )
+    return model.SerializeToString()

@@ -1,0 +1,171 @@
+"""Spotting as one pure function of a photo, with fixed shapes and no work on the host.
+
+It follows `sighting`, with three differences: it weighs a fixed number of anchors, it takes no
+closer look at small print, and a mask's outline is its box.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from srsts_jax import geometry
+from srsts_jax.inference import recognition, sizing, stages
+from srsts_jax.model import winograd
+from srsts_jax.model.heads import Anchors, Encoded, MaskShapes, Texts
+from srsts_jax.model.layers import Array
+from srsts_jax.model.refiner import lattice
+from srsts_jax.model.srsts import SRSTS, highest_peaks
+from srsts_jax.spelling import ngrams
+from srsts_jax.weights.file import Weights
+
+OUTPUTS = ("text", "score", "polygon")
+_READ_AT_ONCE = 4
+
+
+@dataclass(frozen=True)
+class WholeSpotter:
+    """Takes uint8 RGB [height, width, 3], and gives `words` rows, the best first:
+
+    text [words, frames], Unicode code points among zeros; score [words], 0 where the row is no
+    word; polygon [words, vertices, 2], in the photo's pixels.
+    """
+
+    weights: Weights
+    words: int
+
+    def __call__(self, photo: Array) -> tuple[Array, Array, Array]:
+        config = self.weights.decoding
+        with winograd.avoided():  # the program may run on any device
+            looks = [
+                self._look(photo, canvas)
+                for canvas in sizing.canvases(np.zeros(photo.shape, np.uint8), config)
+            ]
+        classes, scores, outlines = (jnp.concatenate(parts) for parts in zip(*looks, strict=True))
+        scores = _distinct(
+            outlines, scores * (scores >= config.score_threshold), config.overlap_threshold
+        )
+        scores, best = jax.lax.top_k(scores, self.words)
+        codes = jnp.array([0, *map(ord, self.weights.model.alphabet)])[classes[best]]
+        return codes * (scores[:, None] > 0), scores, geometry.outline(outlines[best])
+
+    def _look(self, photo: Array, canvas: sizing.Canvas) -> tuple[Array, Array, Array]:
+        model, config, variables = self.weights.model, self.weights.decoding, self.weights.variables
+        variables = jax.tree.map(jnp.asarray, variables)
+        pixels = _painted(photo, canvas, config.measure == "fitted")
+        logits, encoded = SRSTS(model).apply(variables, pixels[None], sparse=True, method="encode")
+        assert isinstance(encoded, Encoded)
+        on_photo = []
+        for level, stride in zip(logits, model.anchor_strides, strict=True):
+            shown = np.zeros(level.shape[1:], bool)
+            for view in canvas.views:
+                shown[view.cells(stride)] = True
+            on_photo.append(jnp.where(shown, level, -100))
+        peaks, anchors = highest_peaks(tuple(on_photo), model.anchor_strides, self.words)
+        courses, shapes = stages.locate(model, variables, encoded, anchors)
+
+        scores = jax.nn.sigmoid(peaks[0])
+        scores *= scores > config.anchor_threshold
+        if isinstance(shapes, MaskShapes):
+            outlines = shapes.boxes[0][:, np.array([[[0, 1], [0, 3]], [[2, 1], [2, 3]]])]
+        else:
+            outlines, quality = shapes.ribbons[0], jax.nn.sigmoid(shapes.quality_logits[0])
+            scores *= quality * (quality >= config.outline_threshold)
+        scores = _distinct(outlines, scores, config.overlap_threshold)
+        classes = jnp.zeros((self.words, 1), jnp.int32)
+        if model.reads:
+            automaton = jax.tree.map(jnp.asarray, ngrams.load()) if config.spelling else None
+            read = partial(
+                stages.read, (model, config.spelling), variables, encoded, automaton=automaton
+            )
+            classes, confidences = self._transcribed(read, courses.ribbons[0], anchors, scores > 0)
+            scores *= confidences
+        return classes, jnp.sqrt(scores), _on_photo(outlines, anchors.points[0], canvas)
+
+    def _transcribed(
+        self, read: Callable[..., Texts], ribbons: Array, anchors: Anchors, alive: Array
+    ) -> tuple[Array, Array]:
+        """As `recognition.transcribe`. A text that the config would drop has no confidence."""
+        config, counts = self.weights.decoding, recognition.point_counts(self.weights.model)
+        wanted = jnp.minimum(recognition.points_wanted(ribbons), counts[-1])
+        both_ways = jnp.concatenate([ribbons, geometry.turned(ribbons)])
+        levels, rows = jnp.tile(anchors.levels[0], 2), np.arange(2 * self.words)
+
+        def read_some(count: int, state: Any) -> Any:
+            pending, classes, confidences = state
+            chosen = jax.lax.top_k(pending.astype(jnp.float32), min(_READ_AT_ONCE, len(rows)))[1]
+            texts = read(geometry.resampled(both_ways[chosen], count)[None], levels[chosen][None])
+            own, written = texts.classes[0], texts.classes[0] > 0
+            sureness = (texts.probabilities[0, :, :, 1:].max(-1) * written).sum(-1)
+            kept = (written.sum(-1) >= config.min_characters) & (
+                sureness > config.text_threshold * written.sum(-1)
+            )
+            confidence = texts.confidences[0] * (1 - texts.turned[0]) * kept
+            slots = rows[:, None] == chosen
+            slot, done = slots.argmax(1), slots.any(1) & pending
+            again = done & (texts.turned[0][slot] > recognition.MAYBE_TURNED)
+            better = done & (confidence[slot] > confidences)
+            own = jnp.pad(own, ((0, 0), (0, counts[-1] - count)))
+            return (
+                pending & ~done | jnp.pad(again[: self.words], (self.words, 0)),
+                jnp.where(better[:, None], own[slot], classes),
+                jnp.where(better, confidence[slot], confidences),
+            )
+
+        classes, confidences = jnp.zeros((len(rows), counts[-1]), jnp.int32), jnp.zeros(len(rows))
+        for count in counts:
+            due = alive & (wanted <= count)
+            _, classes, confidences = jax.lax.while_loop(
+                lambda state: state[0].any(),
+                partial(read_some, count),
+                (jnp.pad(due, (0, self.words)), classes, confidences),
+            )
+            best = rows[: self.words] + self.words * confidences.reshape(2, -1).argmax(0)
+            cramped = (classes[best] > 0).sum(-1) * recognition.FRAMES_A_CHARACTER > count
+            alive &= ~due | cramped
+        return classes[best], confidences[best]
+
+
+def _painted(photo: Array, canvas: sizing.Canvas, on_own_ground: bool) -> Array:
+    copy = photo.astype(jnp.float32)
+    pixels = jnp.zeros(canvas.pixels.shape) + (sizing.ground(copy, jnp) if on_own_ground else 0)
+    for view in canvas.views:
+        for width, height in sizing.resizings(copy.shape, view.extent):
+            copy = jax.image.resize(copy, (height, width, 3), "linear", antialias=False)
+        pixels = jax.lax.dynamic_update_slice(pixels, copy, (*view.corner[::-1].tolist(), 0))
+    return pixels
+
+
+def _on_photo(ribbons: Array, anchors: Array, canvas: sizing.Canvas) -> Array:
+    """Each by the view that its anchor lies on."""
+    result = ribbons
+    for view in canvas.views:
+        on_view = (jnp.abs(anchors - view.corner - view.extent / 2) <= view.extent / 2 + 4).all(-1)
+        result = jnp.where(on_view[:, None, None, None], view.to_photo(ribbons), result)
+    return result
+
+
+def _distinct(ribbons: Array, scores: Array, threshold: float) -> Array:
+    """The scores, with 0 for each ribbon that a better one overlaps.
+
+    An overlap is the share of a lattice on one ribbon that lies inside the other.
+    """
+    points = lattice(geometry.resampled(ribbons, 10, 0.05, 0.95), (0.125, 0.375, 0.625, 0.875))
+    points = points.reshape(len(points), 1, -1, 1, 2)
+    starts = geometry.outline(ribbons)[:, None]
+    ends = jnp.concatenate([starts[..., 1:, :], starts[..., :1, :]], axis=-2)
+    (x, y), (dx, dy) = (jnp.moveaxis(pair, -1, 0) for pair in (points - starts, ends - starts))
+    crossings = ((y > 0) != (y > dy)) & ((x * dy - y * dx) * dy < 0)
+    share = (crossings.sum(-1) % 2).mean(-1)
+    clashes = (jnp.maximum(share, share.T) >= threshold) & ~np.eye(len(scores), dtype=bool)
+
+    def keep_best(state: tuple[Array, Array]) -> Any:
+        left, kept = state
+        best = np.arange(len(left)) == left.argmax()
+        return left * ~(best | clashes[left.argmax()]), kept + left * best
+
+    return jax.lax.while_loop(lambda state: state[0].max() > 0, keep_best, (scores, 0 * scores))[1]
