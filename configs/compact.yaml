@@ -2,7 +2,7 @@
 #
 #   srsts train --config compact --workdir runs/compact --data PATH
 #
-# Every other setting is the default one, in srsts_jax/config/.
+# Every other setting is the default one, in srsts_jax/config/. Decoding was tuned on held-out photos.
 imagenet: timm/resnet18.a1_in1k
 decoding:
   measure: fitted

@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -8,6 +10,7 @@ from srsts_jax.cli.main import app
 from srsts_jax.data.examples import Examples
 from srsts_jax.data.records import Annotation, Record
 
+ROOT = Path(__file__).parents[1]
 NARROW_PAPER = {
     "model": {
         "points": 12,
@@ -59,6 +62,12 @@ def srsts_json(*arguments):
     result = srsts(*arguments, "--json")
     assert result.exit_code == 0, result.exception
     return json.loads(result.stdout)
+
+
+def blocks(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)
+    assert found
+    return found
 
 
 def metrics(workdir):

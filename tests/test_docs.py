@@ -3,18 +3,14 @@ import shlex
 from pathlib import Path
 
 import pytest
-from helpers import metrics, sign, srsts
+from helpers import ROOT, blocks, metrics, sign, srsts
 
 from srsts_jax.training.start import run_config, starting_variables
 from srsts_jax.weights.file import load_weights
 
-ROOT = Path(__file__).parents[1]
 
-
-def blocks(page, language):
-    found = re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.S)
-    assert found
-    return "\n".join(found)
+def code(page, language):
+    return "\n".join(blocks(page, language))
 
 
 @pytest.mark.parametrize(
@@ -22,14 +18,14 @@ def blocks(page, language):
 )
 def test_the_python_examples_run(page, monkeypatch):
     monkeypatch.chdir(ROOT)
-    exec(blocks(page, "python"), {})
+    exec(code(page, "python"), {})
 
 
 def test_the_surgery_page_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec(blocks("docs/surgery.md", "python"), {})
+    exec(code("docs/surgery.md", "python"), {})
     assert run_config("finetune", ["init=swapped.safetensors"]).model.points == 64
-    Path("mine.yaml").write_text(blocks("docs/surgery.md", "yaml"))
+    Path("mine.yaml").write_text(code("docs/surgery.md", "yaml"))
     assert "prototypes" in starting_variables(run_config("mine.yaml"))["params"]["boundary"]
 
 
@@ -44,12 +40,12 @@ def test_the_own_data_page_runs(tmp_path, monkeypatch):
     small = "data.size=[128, 128]", "labels={anchors: 2, read: 2}", "decoding.size=[128, 128]"
     brief = ["--steps=1", *(f"--set={one}" for one in (*small, "decoding.scales=[1]"))]
     said = {}
-    for line in filter(None, blocks("docs/own_data.md", "sh").splitlines()):
+    for line in filter(None, code("docs/own_data.md", "sh").splitlines()):
         words = shlex.split(line)[1:]
         result = srsts(*words, *brief * (words[0] == "train"))
         assert result.exit_code == 0, (line, result.exception)
         said[words[0]] = result.stderr
-    exec(blocks("docs/own_data.md", "python"), {})
+    exec(code("docs/own_data.md", "python"), {})
 
     assert re.search(r"alphabet: ä\n.* held-out photos: [\d.]+ before, [\d.]+ after", said["train"])
     assert [line["step"] for line in metrics(Path("runs/mine"))] == [0, 1]

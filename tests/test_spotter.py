@@ -1,6 +1,7 @@
 """The shipped weights, through the Python interface."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from difflib import SequenceMatcher
 from pathlib import Path
 
@@ -12,9 +13,8 @@ from helpers import box, sign
 from PIL import Image, ImageDraw, ImageFont
 
 from srsts_jax import InputError, Spotter, Word, geometry
-from srsts_jax.config.model import DecodingConfig
 from srsts_jax.inference.order import reading_order
-from srsts_jax.inference.sizing import to_canvas
+from srsts_jax.inference.sizing import canvases
 from srsts_jax.lexicon import Lexicon
 from srsts_jax.model.srsts import SRSTS
 
@@ -72,14 +72,14 @@ def test_text_on_a_transparent_ground(spotter, ink):
     assert texts(spotter(image)) == WORDS
 
 
-def test_a_page_has_no_cap_on_words_and_comes_in_order(spotter):
+def test_a_page_of_small_print_has_no_cap_on_words_and_comes_in_order(spotter):
     rng, font = np.random.default_rng(0), ImageFont.load_default(20)
-    lines = rng.choice(["river", "market", "green", "Station", "2480", "open", "house"], (22, 12))
-    page = Image.new("RGB", (1000, 760), "white")
+    lines = rng.choice(["river", "market", "green", "Station", "2480", "open", "house"], (14, 11))
+    page = Image.new("RGB", (2400, 1350), "white")
     for row, line in enumerate(lines):
         ImageDraw.Draw(page).text((20, 20 + 33 * row), "  ".join(line), "black", font)
     words = spotter(page)
-    assert len(words) > 250
+    assert len(words) > 145
     rows = [(word.anchor[1] - 15) // 33 for word in words]
     places = list(zip(rows, (word.anchor[0] for word in words), strict=True))
     assert places == sorted(places)
@@ -114,13 +114,45 @@ def test_apply_is_pure_and_jittable(spotter):
     np.testing.assert_allclose(outputs.anchors.points[0, 0], (128, 64), atol=25)
 
 
-def test_photos_of_any_size_make_few_shapes():
-    rng = np.random.default_rng(0)
-    sizes = [(side, int(side * rng.uniform(0.5, 2))) for side in rng.integers(200, 2000, 300)]
-    shapes = {
-        to_canvas(np.zeros((*size, 3), np.uint8), DecodingConfig()).pixels.shape for size in sizes
-    }
-    assert len(shapes) <= 20
+def test_photos_of_any_size_make_seven_shapes_and_each_copy_maps_back(spotter):
+    shapes = set()
+    for size in np.exp(np.random.default_rng(0).uniform(0, 8, (150, 2))).astype(int):
+        [canvas] = canvases(np.full((*size, 3), 9, np.uint8), spotter.weights.decoding)
+        shapes.add(canvas.pixels.shape)
+        covered = np.zeros(canvas.pixels.shape[:2], int)
+        for view in canvas.views:
+            covered[view.cells(1)] += 1
+            np.testing.assert_allclose(view.to_photo(view.corner + view.extent), size[::-1])
+        assert covered.max() == 1 and covered.sum() == sum(v.extent.prod() for v in canvas.views)
+    assert len(shapes) == 7
+
+
+def test_threads_and_map_give_what_single_calls_give(spotter):
+    images = [sign(text) for text in ("OPEN", "Harbour 25", "green", "EXIT here")]
+    alone = [*map(spotter, images)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(Spotter.load(), images)) == alone == list(spotter.map(images))
+
+
+@pytest.mark.parametrize(
+    "text", ["$14.95", "27/03/1998", "www.example.com", "XK7Q", "Internationalization"]
+)
+def test_the_model_of_spelling_leaves_clear_text_alone(spotter, text):
+    assert texts(spotter(sign(text, height=44))) == [text]
+
+
+def test_a_word_upside_down_is_read_from_its_start(spotter):
+    [word] = spotter(sign("Harbour").rotate(180))
+    assert word.text == "Harbour" and word.points[0][0] > word.points[-1][0]
+
+
+def test_a_long_thin_banner(spotter):
+    banner = Image.new("RGB", (12000, 60), "white")
+    for left, text in ((0, "first"), (5800, "middle"), (11700, "last")):
+        banner.paste(sign(text, (300, 60), 36), (left, 0))
+    words = spotter(banner)
+    assert texts(words) == ["first", "middle", "last"]
+    np.testing.assert_allclose([word.anchor[0] for word in words], (150, 5950, 11850), atol=30)
 
 
 def test_reading_order_follows_an_arch_then_goes_down():

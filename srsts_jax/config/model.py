@@ -1,6 +1,7 @@
 """What a weights file needs besides its arrays: the network's shape and how to decode it.
 
-The defaults are the `compact` preset.
+The network's defaults are the `compact` preset. The decoding defaults also fill in what an older
+file leaves unsaid, so they never change; configs/compact.yaml has the shipped settings.
 """
 
 from typing import Annotated, Literal
@@ -170,7 +171,7 @@ class ModelConfig(Section, frozen=True):
 class DecodingConfig(Section, frozen=True):
     # Photos are scaled so that this measure of them lies in `size`: a side, or the geometric
     # mean of the two sides. Or they are "fitted" into one of seven frames, whose mean side is the
-    # second of `size`.
+    # first of `size` or, for a larger photo, the second.
     measure: Literal["mean", "short", "long", "fitted"] = "mean"
     size: tuple[Count, Count] = (860, 960)
     # The photo is searched at each of these shares of that size; a smaller one finds large words.

@@ -37,7 +37,5 @@ def _as_onnx(spotter: WholeSpotter, photo: jax.ShapeDtypeStruct) -> bytes:
             "ONNX needs jax2onnx, in an environment of its own: see the manual"
         ) from None
     logging.getLogger("jax2onnx").setLevel(logging.ERROR)
-    model = jax2onnx.to_onnx(
-        traced, [photo], input_names=["photo"], output_names=list(OUTPUTS)
-    )
+    model = jax2onnx.to_onnx(traced, [photo], input_names=["photo"], output_names=list(OUTPUTS))
     return model.SerializeToString()

@@ -98,7 +98,8 @@ def _sheet(image: np.ndarray, config: DecodingConfig) -> Canvas:
     """
     whole = np.array(image.shape[1::-1])
     first, *others = sorted(config.scales, reverse=True)
-    frames = _rounded(_FRAMES * config.size[1] * first)
+    side = config.size[int(whole.prod() > config.size[0] ** 2)]
+    frames = _rounded(_FRAMES * side * first)
     fits = np.minimum((frames / whole).min(1), _MOST_ENLARGED * first)
     frame, scale = frames[fits.argmax()], fits.max()
     along, across = (0, 1) if frame[0] >= frame[1] else (1, 0)

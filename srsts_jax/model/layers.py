@@ -124,10 +124,10 @@ def head(outputs: int, name: str) -> nn.Dense:
 
 def max_pool(x: Array, stride: int = 2) -> Array:
     """3 x 3. A lone image goes without its batch axis, since ONNX pools at most three axes."""
-    axes = slice(1 if len(x) == 1 else 0, None)
-    window, strides, padding = (1, 3, 3, 1), (1, stride, stride, 1), ((0, 0), (1, 1), (1, 1), (0, 0))
-    y = x.reshape(x.shape[axes])
-    y = jax.lax.reduce_window(y, -np.inf, jax.lax.max, window[axes], strides[axes], padding[axes])
+    y, batch = (x[0], ()) if len(x) == 1 else (x, (1,))
+    window = (*batch, 3, 3, 1)
+    padding = [(side // 2, side // 2) for side in window]
+    y = jax.lax.reduce_window(y, -np.inf, jax.lax.max, window, (*batch, stride, stride, 1), padding)
     return y.reshape(len(x), *y.shape[-3:])
 
 

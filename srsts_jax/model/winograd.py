@@ -2,7 +2,7 @@
 
 Four outputs of a 3-tap filter take six products in place of twelve, along each axis. XLA's CPU
 backend has no such path; with this one, a wide 3 x 3 layer and its gradient run two to three times
-as fast. Results differ from the direct sum by about 1e-5 of their size.
+as fast. Results differ from the direct sum by up to 4e-5 of their size.
 """
 
 from collections.abc import Iterator, Sequence
@@ -73,10 +73,11 @@ class Convolve(nn.Module):
         self, x: Array, kernel: Array, strides: Sequence[int], padding: Any, **options: Any
     ) -> Array:
         taps, pad = set(kernel.shape[:-2]), padding[0][0]
+        narrow = min(kernel.shape[-2:]) < _NARROWEST or max(kernel.shape[-2:]) < 2 * _NARROWEST
         suited = not _AVOIDED.get() and jax.default_backend() == "cpu" and x.dtype == jnp.float32
         if suited and taps == {1}:  # as a convolution, its gradient is ten times slower
             return x[:, :: strides[0], :: strides[1]] @ kernel[0, 0]
-        if not suited or taps != {3} or strides[-1] > 1 or min(kernel.shape[-2:]) < _NARROWEST:
+        if not suited or taps != {3} or strides[-1] > 1 or narrow:
             return jax.lax.conv_general_dilated(x, kernel, strides, padding, **options)
         if kernel.ndim == 3 or strides[0] == 1:
             return self._filtered(x, kernel, pad)
