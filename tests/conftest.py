@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -8,8 +9,11 @@ from helpers import box, sign
 
 # Compiling is most of the tests' time. These make it five times quicker, and the programs slower.
 os.environ.setdefault(
-    "XLA_FLAGS", "--xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false"
+    "XLA_FLAGS",
+    "--xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false"
+    " --xla_llvm_disable_expensive_passes=true --xla_cpu_parallel_codegen_split_count=1",
 )
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

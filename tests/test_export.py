@@ -11,7 +11,7 @@ from helpers import blocks, sign, srsts
 
 from srsts_jax import Spotter
 
-SIZE = "--width", "640", "--height", "360", "--words", "24"
+SIZE = "--width", "640", "--height", "360", "--words", "48"
 
 
 @pytest.fixture

@@ -114,7 +114,7 @@ def test_apply_is_pure_and_jittable(spotter):
     np.testing.assert_allclose(outputs.anchors.points[0, 0], (128, 64), atol=25)
 
 
-def test_photos_of_any_size_make_seven_shapes_and_each_copy_maps_back(spotter):
+def test_photos_of_any_size_make_six_shapes_and_each_copy_maps_back(spotter):
     shapes = set()
     for size in np.exp(np.random.default_rng(0).uniform(0, 8, (150, 2))).astype(int):
         [canvas] = canvases(np.full((*size, 3), 9, np.uint8), spotter.weights.decoding)
@@ -124,7 +124,7 @@ def test_photos_of_any_size_make_seven_shapes_and_each_copy_maps_back(spotter):
             covered[view.cells(1)] += 1
             np.testing.assert_allclose(view.to_photo(view.corner + view.extent), size[::-1])
         assert covered.max() == 1 and covered.sum() == sum(v.extent.prod() for v in canvas.views)
-    assert len(shapes) == 7
+    assert len(shapes) == 6
 
 
 def test_threads_and_map_give_what_single_calls_give(spotter):

@@ -26,7 +26,7 @@ def folder(tmp_path):
 
 def test_a_weights_file_opens_with_its_own_decoding(folder):
     weights = load_weights(folder / "weights.safetensors")
-    assert weights_digest(weights).startswith("")
+    assert weights_digest(weights).startswith("9ff0076793eca3f3")
     assert jax.tree.map(np.shape, weights.variables) == jax.tree.map(
         lambda leaf: leaf.shape, variable_shapes(weights.model)
     )
@@ -36,7 +36,7 @@ def test_a_weights_file_opens_with_its_own_decoding(folder):
 
 def test_a_work_folder_opens_and_resumes(folder):
     with Workdir(folder) as workdir:
-        assert weights_digest(workdir.load_weights(3)).startswith("")
+        assert weights_digest(workdir.load_weights(3)).startswith("9ff0076793eca3f3")
     config = load_config(folder / "config.yaml", ["steps=4", "data.feeder=processes"])
     assert load_weights(train(config, folder)).training["steps"] == 4
     assert [line["step"] for line in metrics(folder)][-2:] == [3, 4]

@@ -1,5 +1,6 @@
 """The `srsts` command."""
 
+import gc
 import sys
 
 import typer
@@ -31,6 +32,7 @@ app.add_typer(scripts.app, name="scripts")
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # importing and tracing make many objects, and little garbage
     try:
         app(prog_name="srsts")
     except InputError as error:

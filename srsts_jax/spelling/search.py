@@ -36,6 +36,7 @@ class _Prefixes(NamedTuple):
     state: Array  # the automaton's
     cost: Array  # of its spelling
     length: Array
+    numeric: Array  # whether it ends in a number, which may have any digits and marks
 
 
 def search(
@@ -72,14 +73,18 @@ def search(
         stayed = old._replace(rested=total + logs[0], going=old.going + logs[old.last])
         replaced = joining.max(1) > jnp.logaddexp(stayed.rested, stayed.going)
         stayed = stayed._replace(going=jnp.logaddexp(stayed.going, joining.max(1)))
+        digit = symbol == SYMBOLS.index("0")
+        within = parent.numeric & (digit | (symbol == 0))
+        following = jnp.where(symbol == 0, START, automaton.following[parent.state, symbol])
         grown = _Prefixes(
             jnp.full_like(chance, _NEVER),
             jnp.where(same.any(0), _NEVER, chance),
             group,
             key,
-            jnp.where(symbol == 0, START, automaton.following[parent.state, symbol]),
-            parent.cost + cost_of(parent.state, symbol) + extras[group],
+            jnp.where(within, parent.state, following),
+            parent.cost + jnp.where(within, _USUAL, cost_of(parent.state, symbol) + extras[group]),
             parent.length + 1,
+            within | digit,
         )
         every = _Prefixes(*(jnp.concatenate(pair) for pair in zip(stayed, grown, strict=True)))
         worth = jnp.logaddexp(every.rested, every.going) + liking(every.cost, every.length)
@@ -93,9 +98,8 @@ def search(
         return (_Prefixes(*(field[best] for field in every)), written), None
 
     zeros, never = np.zeros(_BEAM, np.int32), np.full(_BEAM, _NEVER, np.float32)
-    empty = _Prefixes(
-        never * (np.arange(_BEAM) > 0), never, zeros, zeros, zeros + START, 0 * never, zeros
-    )
+    rested = never * (np.arange(_BEAM) > 0)  # only the first is there at all
+    empty = _Prefixes(rested, never, zeros, zeros, zeros + START, 0 * never, zeros, zeros > 0)
     (beam, written), _ = jax.lax.scan(
         advance,
         (empty, jnp.zeros((_BEAM, len(frames)), jnp.int32)),

@@ -1,0 +1,119 @@
+"""Times srsts against itself: on more photos, pixels and words, and `paper` against its dense pass.
+
+    python scripts/benchmark_scaling.py DATA [PART...]
+
+DATA is as for check_set.py. The parts are paper, sizes, commands and many.
+"""
+
+import resource
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import cv2
+import jax
+import numpy as np
+from benchmark import SRSTS_COMMAND, row, run, seconds
+from check_set import Maker
+from msgspec.structs import replace
+
+from srsts_jax import Spotter
+from srsts_jax.config.files import load_config
+from srsts_jax.images import as_rgb, images_under
+from srsts_jax.inference import programs
+from srsts_jax.inference.network import Network
+from srsts_jax.inference.sighting import sight
+from srsts_jax.model import winograd
+from srsts_jax.model.networks import variable_shapes
+from srsts_jax.model.srsts import SRSTS
+from srsts_jax.weights.file import Weights
+
+
+def warm(work: Callable[..., Any], *arguments: Any) -> float:
+    return min([seconds(lambda: jax.block_until_ready(work(*arguments))) for _ in range(4)][1:])
+
+
+def paper(data: Path) -> None:
+    """With random weights, and the anchor threshold at which they give 20 words."""
+    config, rng = load_config("paper"), np.random.default_rng(0)
+
+    def drawn(path: Any, leaf: Any) -> np.ndarray:
+        if path[-1].key == "kernel":
+            return rng.normal(0, (leaf.size / leaf.shape[-1]) ** -0.5, leaf.shape).astype("f")
+        return np.full(leaf.shape, path[-1].key not in ("bias", "mean"), "f")
+
+    variables = jax.tree.map_with_path(drawn, variable_shapes(config.model))
+    for name, bias in (("box", -3), ("prototypes", 9), ("coefficients", 9)):
+        variables["params"]["boundary"][name]["output"]["bias"] += bias
+    decoding = replace(config.decoding, pad_to=64, text_threshold=0)
+    network = Network(Weights(config.model, decoding, variables), jax.devices()[0])
+    image = cv2.resize(as_rgb(images_under(data / "totaltext/test")[0]), (896, 640))
+    logits = np.concatenate([level.ravel() for level in network.encode(image)[0]])
+    for logit in np.sort(logits)[::-1][20::2]:
+        decoding = replace(decoding, anchor_threshold=float(jax.nn.sigmoid(logit)))
+        if len(words := sight(network, image, decoding)) >= 20:
+            break
+    ours = warm(sight, network, image, decoding)
+    row(f"paper, spotting {len(words)} words", ours)
+    on_device = jax.device_put(variables), image[None]
+    dense = warm(jax.jit(partial(SRSTS(config.model).apply, method="encode")), *on_device)
+    row("its dense pass", dense, dense / ours)
+    with winograd.avoided():
+        plain = warm(jax.jit(partial(SRSTS(config.model).apply, method="encode")), *on_device)
+    row("its dense pass, by XLA's own convolutions", plain, plain / ours)
+
+
+def sizes(data: Path) -> None:
+    spotter, photo = Spotter.load(), as_rgb(images_under(data / "icdar2015/test")[1])
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "photo.jpg")
+        for size in ((1460, 820), (4618, 2598)):
+            cv2.imwrite(str(path), cv2.resize(photo[..., ::-1], size))
+            row(f"{np.prod(size) / 1e6:.1f} megapixels", warm(spotter, path), len(spotter(path)))
+        for size in ((1040, 1240), (3300, 3700)):
+            page, words = Maker(data, 0).page(size, 46)
+            page.save(path)
+            row(f"a page of {len(words)} words", warm(spotter, path), len(spotter(path)))
+
+
+def commands(data: Path) -> None:
+    with tempfile.TemporaryDirectory() as temporary:
+        times: dict[str, list[float]] = {}
+        for count in (2, 20, 200):  # the first only compiles
+            folder = Path(temporary, str(count))
+            for name, *arguments in (
+                ("synth", "--out", folder, "--count", str(count), "--fonts", data / "fonts/train"),
+                ("check-data", folder),
+                ("evaluate", "--data", folder),
+                ("scripts spot", folder),
+            ):
+                times.setdefault(name, []).append(run(*SRSTS_COMMAND, *name.split(), *arguments)[0])
+    for name, (_, usual, tenfold) in times.items():
+        row(name, usual, tenfold)
+
+
+def many(data: Path) -> None:
+    spotter, rng = Spotter.load(), Random(0)
+    paths = [
+        path for name in ("totaltext", "icdar2015") for path in images_under(data / name / "test")
+    ]
+
+    def photos() -> Iterator[np.ndarray]:
+        for _ in range(2000):
+            side, shape = 2 ** rng.uniform(7.5, 11.3), 2 ** rng.gauss(0, 0.4)
+            yield cv2.resize(as_rgb(rng.choice(paths)), (int(side * shape), int(side / shape)))
+
+    for count, _ in enumerate(spotter.map(photos()), 1):
+        if count % 500 == 0:
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+            row(f"{count} photos", f"{programs.count()} programs", f"at most {peak} MB")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (paper, sizes, commands, many)}
+    for chosen in sys.argv[2:] or parts:
+        parts[chosen](Path(sys.argv[1]))
