@@ -8,7 +8,16 @@ keep_fresh: [reader, sampler/moves, sampler/shift, sampler/corners]
 model:
   sampler: {kind: quad}
   reader: {kind: none}
-decoding: {rectangles: true, score_threshold: 0.67}
+decoding:
+  measure: mean
+  size: [860, 960]
+  scales: [1, 0.6, 0.3]
+  closer_below: 0
+  anchor_threshold: 0.35
+  outline_threshold: 0.3
+  rectangles: true
+  spelling: 0
+  score_threshold: 0.67
 data:
   unseen: [Chinese, Hindi, Korean]
   synth: {scripts: [Arabic, Bangla, Japanese, Latin], straight: true}

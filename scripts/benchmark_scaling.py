@@ -50,7 +50,7 @@ def paper(data: Path) -> None:
     for name, bias in (("box", -3), ("prototypes", 9), ("coefficients", 9)):
         variables["params"]["boundary"][name]["output"]["bias"] += bias
     decoding = replace(config.decoding, pad_to=64, text_threshold=0)
-    network = Network(Weights(config.model, decoding, variables), jax.devices()[0])
+    network = Network(Weights(config.model, decoding, variables))
     image = cv2.resize(as_rgb(images_under(data / "totaltext/test")[0]), (896, 640))
     logits = np.concatenate([level.ravel() for level in network.encode(image)[0]])
     for logit in np.sort(logits)[::-1][20::2]:

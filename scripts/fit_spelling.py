@@ -15,7 +15,7 @@ from srsts_jax.config.training import VALIDATION
 from srsts_jax.data.formats import read_records
 from srsts_jax.data.records import select
 from srsts_jax.data.synth.phrases import vocabulary
-from srsts_jax.spelling import ngrams
+from srsts_jax.spelling import fitting, ngrams
 
 NGRAMS = 160_000
 FLATTENING = 0.6  # signs use rare words far more than prose does
@@ -43,4 +43,4 @@ def counts_of(sources: list[str]) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    ngrams.fit(counts_of(sys.argv[1:]), NGRAMS, ngrams.SHIPPED)
+    fitting.fit(counts_of(sys.argv[1:]), NGRAMS, ngrams.SHIPPED)

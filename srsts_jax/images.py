@@ -21,6 +21,7 @@ SUFFIXES = frozenset(
 SPOTTED, LABELS = ".spotted.jpg", ".labels.jpg"  # how the names of drawings end
 MOST_PIXELS = 250_000_000
 _SUBFILE_TYPE = 254  # a TIFF tag, whose bits 0 and 2 mark a thumbnail and a mask
+_LONGEST_JPEG = 65_500
 _LIFTING = threading.Lock()
 
 ImageLike = str | os.PathLike[str] | Image.Image | np.ndarray
@@ -38,7 +39,8 @@ def as_rgb(source: ImageLike, upright: bool = True) -> np.ndarray:
             )
         return source
     if isinstance(source, Image.Image):
-        return _pixels(ImageOps.exif_transpose(source) if upright else source)
+        with _refused_as(getattr(source, "filename", "") or "the image"):
+            return _pixels(ImageOps.exif_transpose(source) if upright else source)
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"expected a path, PIL image or RGB array, got {type(source).__name__}")
     return decoded(source, upright, source)
@@ -46,13 +48,18 @@ def as_rgb(source: ImageLike, upright: bool = True) -> np.ndarray:
 
 def decoded(file: str | os.PathLike[str] | BinaryIO, upright: bool, name: object) -> np.ndarray:
     """`name` is what an error calls the file."""
+    with _refused_as(name), _opened(file) as image:
+        if _pages(image) > 1:
+            raise InputError("it has several pages; save each as a file of its own")
+        if upright:
+            ImageOps.exif_transpose(image, in_place=True)
+        return _pixels(image)
+
+
+@contextmanager
+def _refused_as(name: object) -> Iterator[None]:
     try:
-        with _opened(file) as image:
-            if _pages(image) > 1:
-                raise InputError("it has several pages; save each as a file of its own")
-            if upright:
-                ImageOps.exif_transpose(image, in_place=True)
-            return _pixels(image)
+        yield
     except Image.UnidentifiedImageError:
         raise InputError(f"{name}: not an image in a known format") from None
     except Exception as error:  # decoders fail in many ways on a damaged file
@@ -92,9 +99,11 @@ def _pages(image: Image.Image) -> int:
 
 def _pixels(image: Image.Image) -> np.ndarray:
     if image.mode.startswith(("I", "F")):  # Pillow would clip these, not scale them
-        values = np.asarray(image)
-        white = next((top for top in (1, 255, 4095, 65535) if values.max() <= top), values.max())
-        image = Image.fromarray(cv2.convertScaleAbs(values.astype(np.float32), alpha=255 / white))
+        values = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0)
+        values -= min(values.min(), 0)
+        tops = (1,) if image.mode == "F" else (255, 4095, 65535)
+        white = next((top for top in tops if values.max() <= top), values.max())
+        image = Image.fromarray(cv2.convertScaleAbs(values, alpha=255 / float(white)))
     if image.has_transparency_data:
         image = _on_contrasting_ground(image.convert("RGBA"))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
@@ -112,6 +121,11 @@ def _on_contrasting_ground(image: Image.Image) -> Image.Image:
         "grey" if both else "black" if counts @ np.arange(256) > 160 * counts.sum() else "white"
     )
     return Image.alpha_composite(Image.new("RGBA", image.size, ground), image)
+
+
+def save_jpeg(picture: Image.Image, path: Path) -> None:
+    picture.thumbnail((_LONGEST_JPEG, _LONGEST_JPEG))
+    picture.save(path, quality=92)
 
 
 def images_under(folder: Path) -> list[Path]:

@@ -3,11 +3,13 @@
 import json
 import os
 import pty
+import signal
 import subprocess
 import sys
 import zipfile
 
 import pytest
+from benchmark_kills import wait_until
 from helpers import sign, srsts, srsts_json
 from PIL import Image
 
@@ -31,6 +33,27 @@ def test_bad_images_get_a_line_each_and_the_rest_are_read(tmp_path):
     assert (line["image"], line["width"], line["height"]) == (str(tmp_path / "b é.PNG"), 640, 240)
     assert [word["text"] for word in line["words"]] == ["Harbour", "Street", "25"]
     assert list(line["words"][0]) == ["text", "score", "polygon", "anchor", "points"]
+
+
+def test_an_interrupted_run_keeps_its_finished_lines(tmp_path):
+    for number in range(40):
+        sign().save(tmp_path / f"{number:02}.png")
+    out = tmp_path / "words.jsonl"
+    command = [sys.executable, "-m", "srsts_jax", "spot", tmp_path, "--out", out]
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    running = subprocess.Popen(command, stderr=subprocess.PIPE)
+    signal.signal(signal.SIGINT, usual)
+    wait_until(lambda: out.exists() and out.stat().st_size, running)
+    running.send_signal(signal.SIGINT)
+    assert b"Traceback" not in running.communicate()[1] and running.returncode == 130
+    assert 0 < len([*map(json.loads, out.read_text().splitlines())]) < 40
+
+
+def test_a_drawing_that_fails_loses_no_words(tmp_path):
+    sign().save(tmp_path / "a.png")
+    result = srsts("spot", tmp_path / "a.png", "--draw", tmp_path / "a.png/drawn")
+    assert result.exit_code == 1 and "a.spotted.jpg" in result.stderr
+    assert len(json.loads(result.stdout)["words"]) == 3
 
 
 def test_a_terminal_gets_a_table(tmp_path):

@@ -7,6 +7,7 @@ import pytest
 import safetensors.numpy
 from huggingface_hub import hf_hub_download
 
+from srsts_jax import Spotter
 from srsts_jax.config.files import load_config
 from srsts_jax.errors import InputError
 from srsts_jax.model.networks import variable_shapes
@@ -61,10 +62,20 @@ def test_a_bad_weights_file_says_what_is_wrong(tmp_path):
         (safetensors.numpy.save(tensors)[:-9], "damaged"),
         (safetensors.numpy.save(tensors), "not an srsts weights file"),
         (safetensors.numpy.save(tensors, {"format_version": "2"}), "newer"),
+        (safetensors.numpy.save(tensors, {"format_version": "1", "model": "5"}), "damaged"),
+        (safetensors.numpy.save(tensors, {"format_version": "1", "model": '{"x":1}'}), "newer"),
     ):
         path.write_bytes(content)
         with pytest.raises(InputError, match=message):
             load_weights(path)
+
+
+@pytest.mark.parametrize("kernel", [{}, {"kernel": np.zeros((3, 3, 12, 5), np.float32)}])
+def test_a_missing_or_misshapen_tensor_is_named(kernel):
+    weights = load_weights()
+    weights.variables["params"]["backbone"]["stem"]["conv"] = kernel
+    with pytest.raises(InputError, match=r"damaged.*kernel.*stem[^\n]*$"):
+        Spotter(weights)
 
 
 @pytest.mark.parametrize(("name", "last"), [("paper", "4_2"), ("compact", "3_1")])

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from srsts_jax.alphabet import PRINTABLE, Alphabet
-from srsts_jax.spelling import ngrams
+from srsts_jax.spelling import fitting, ngrams
 from srsts_jax.spelling.greedy import greedy
 from srsts_jax.spelling.search import search
 
@@ -37,6 +37,8 @@ def read(probabilities, weight=0.8):
         (("$", "1", "4", {".": 0.6, "_": 0.4}, "9", {"5": 0.6, "_": 0.4}), "$14.95"),
         (("1", "4", {",": 0.4, "_": 0.6}, "9", {"5": 0.4, "_": 0.6}), "149"),
         (("S", {"o": 0.6, "O": 0.4}, "L", "D"), "SOLD"),
+        (tuple("LLlloyd"), "Lloyd"),
+        (tuple("McCoy"), "McCoy"),
         (("i", "P", "o", "d"), "iPod"),
         (("B", {"ä": 0.8, "a": 0.2}, "r", "Ж"), "BärЖ"),
         ((), ""),
@@ -71,7 +73,7 @@ def test_greedy_drops_repeats_and_blanks_or_stops_at_a_blank():
 
 
 def test_a_fitted_automaton_is_a_distribution_that_prefers_its_words(tmp_path):
-    ngrams.fit({"banana": 50, "bandit": 20, "nab": 5}, 60, tmp_path / "small.npz")
+    fitting.fit({"banana": 50, "bandit": 20, "nab": 5}, 60, tmp_path / "small.npz")
     following, costs = ngrams.load(tmp_path / "small.npz")
 
     def cost(word):

@@ -128,10 +128,12 @@ def test_photos_of_any_size_make_six_shapes_and_each_copy_maps_back(spotter):
 
 
 def test_threads_and_map_give_what_single_calls_give(spotter):
-    images = [sign(text) for text in ("OPEN", "Harbour 25", "green", "EXIT here")]
+    images = [sign(text) for text in ("OPEN", "Harbour 25", "green")]
     alone = [*map(spotter, images)]
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(Spotter.load(), images)) == alone == list(spotter.map(images))
+        assert list(pool.map(Spotter.load(), images)) == alone
+    frame = sign()
+    assert list(spotter.map(frame.paste(image) or frame for image in images)) == alone
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def check_data(
     from srsts_jax.data.formats import read_records
     from srsts_jax.data.label_drawing import draw_labels
     from srsts_jax.data.records import Record
-    from srsts_jax.images import LABELS
+    from srsts_jax.images import LABELS, save_jpeg
 
     settings, records = load_config(config), read_records(path)
     audit, broken = Audit(settings, listed), 0
@@ -57,7 +57,7 @@ def check_data(
                 continue
             if target := targets.pop(record.image, None):
                 target.parent.mkdir(parents=True, exist_ok=True)
-                draw_labels(record, pixels.result(), settings).save(target, quality=92)
+                save_jpeg(draw_labels(record, pixels.result(), settings), target)
     summary = _summary(audit, broken)
     print(json.dumps(summary) if as_json else _table(summary))
     if draw and len(records) > drawings:

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import warnings
 
 import typer
 
@@ -33,6 +34,7 @@ app.add_typer(scripts.app, name="scripts")
 
 def main() -> None:
     gc.set_threshold(100_000)  # importing and tracing make many objects, and little garbage
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # a file that matters gets a line from us
     try:
         app(prog_name="srsts")
     except InputError as error:

@@ -62,38 +62,44 @@ def spot_each(
     out: Path | None,
 ) -> None:
     """`load` gives the function from a photo to its words."""
-    from srsts_jax.ahead import ahead
     from srsts_jax.drawing import draw_words
-    from srsts_jax.images import SPOTTED, as_rgb
-    from srsts_jax.inference.spotter import photos_at_once
+    from srsts_jax.images import SPOTTED, as_rgb, save_jpeg
+    from srsts_jax.inference.devices import spread
+    from srsts_jax.weights.file import SHIPPED
     from srsts_jax.words import json_line
 
     keep_freed_memory()
     images, failed = _expanded(paths, draw)
-    refuse_overwriting(out, *images)
+    refuse_overwriting(out, *images, *SHIPPED.parent.iterdir())
     drawings = drawing_paths(images, draw, SPOTTED) if draw else {}
     spotter = load()
 
-    def work(path: Path) -> "tuple[int, int, Words]":
+    def work(path: Path) -> "tuple[int, int, Words, str]":
         pixels = as_rgb(path)
-        words = spotter(pixels)
-        if draw:
-            draw.mkdir(parents=True, exist_ok=True)
-            draw_words(pixels, words).save(drawings[path], quality=92)
-        return pixels.shape[1], pixels.shape[0], words
+        words, mishap = spotter(pixels), ""
+        try:
+            if draw:
+                draw.mkdir(parents=True, exist_ok=True)
+                save_jpeg(draw_words(pixels, words), drawings[path])
+        except OSError as error:
+            mishap = f"{drawings[path]}: {error.strerror or error}"
+        return pixels.shape[1], pixels.shape[0], words, mishap
 
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
     tabular = out is None and sys.stdout.isatty()
     with out.open("wb") if out else nullcontext(sys.stdout.buffer) as lines, progress_bar() as bar:
-        results = ahead(work, images, photos_at_once())
+        results = spread(work, images)
         for path, result in bar.track(results, len(images), description="spotting"):
             try:
-                width, height, words = result.result()
+                width, height, words, mishap = result.result()
             except InputError as error:
                 complain(error)
                 failed = True
                 continue
+            if mishap:
+                complain(mishap)
+                failed = True
             if tabular:
                 print(_table(path, words))
             else:

@@ -170,8 +170,7 @@ class ModelConfig(Section, frozen=True):
 
 class DecodingConfig(Section, frozen=True):
     # Photos are scaled so that this measure of them lies in `size`: a side, or the geometric
-    # mean of the two sides. Or they are "fitted" into one of seven frames, whose mean side is the
-    # first of `size` or, for a larger photo, the second.
+    # mean of the two sides. "fitted" is the mean too, but into one of seven frames.
     measure: Literal["mean", "short", "long", "fitted"] = "mean"
     size: tuple[Count, Count] = (860, 960)
     # The photo is searched at each of these shares of that size; a smaller one finds large words.

@@ -6,10 +6,10 @@ from typing import TypeVar
 import jax
 import numpy as np
 
-from srsts_jax.ahead import ahead
 from srsts_jax.data.records import Annotation, Record
 from srsts_jax.evaluation.scoring import Predictions
-from srsts_jax.inference.spotter import Spotter, photos_at_once
+from srsts_jax.inference.devices import spread
+from srsts_jax.inference.spotter import Spotter
 
 PRECISION = "highest"  # of matrix products; accelerators would otherwise round, each in its own way
 R = TypeVar("R")
@@ -23,7 +23,7 @@ def over_photos(work: Callable[[np.ndarray], R], records: Iterable[Record]) -> d
         with jax.default_matmul_precision(None if jax.default_backend() == "cpu" else PRECISION):
             return work(record.pixels())
 
-    results = ahead(exactly, records, photos_at_once())
+    results = spread(exactly, records)
     return {record.image.stem: result.result() for record, result in results}
 
 

@@ -1,6 +1,7 @@
 """Writes a spotter as one program, for runtimes that do not have this package."""
 
 import logging
+from importlib.util import find_spec
 from pathlib import Path
 
 import jax
@@ -28,14 +29,14 @@ def _as_stablehlo(spotter: WholeSpotter, photo: jax.ShapeDtypeStruct) -> bytes:
 
 
 def _as_onnx(spotter: WholeSpotter, photo: jax.ShapeDtypeStruct) -> bytes:
+    if not find_spec("jax2onnx"):
+        raise InputError(
+            "ONNX needs `pip install jax2onnx`, in an environment not used for training"
+        )
     # Traced first, since the converter replaces Flax's layers with its own narrower ones.
     traced = jax.extend.core.jaxpr_as_fun(jax.make_jaxpr(spotter.__call__)(photo))
-    try:
-        import jax2onnx
-    except ImportError:
-        raise InputError(
-            "ONNX needs jax2onnx, in an environment of its own: see the manual"
-        ) from None
+    import jax2onnx
+
     logging.getLogger("jax2onnx").setLevel(logging.ERROR)
     model = jax2onnx.to_onnx(traced, [photo], input_names=["photo"], output_names=list(OUTPUTS))
     return model.SerializeToString()

@@ -11,8 +11,8 @@ from scipy.special import softmax
 from srsts_jax.config.identifier import IdentifierConfig
 from srsts_jax.data.crops import cut_out, windows
 from srsts_jax.errors import InputError
-from srsts_jax.inference import programs
 from srsts_jax.inference.classes import Classes, in_company
+from srsts_jax.inference.programs import Runner
 from srsts_jax.model.heads import Embedded
 from srsts_jax.weights.file import Weights
 from srsts_jax.writing import SCRIPTS, Method
@@ -26,7 +26,7 @@ class ScriptNamer:
     def __init__(self, weights: Weights[IdentifierConfig]) -> None:
         self.weights, variables = weights, dict(weights.variables)
         self._classes = Classes(**variables.pop("classes", {}))
-        self._variables = jax.device_put(variables)
+        self._run = Runner(variables)
 
     def scripts(self, method: Method) -> tuple[str, ...]:
         """Those that the method can name."""
@@ -47,18 +47,13 @@ class ScriptNamer:
         config = self.weights.model
         parts = [windows(strip, config.crop[1]) for strip in strips]
         crops = np.array([crop for own in parts for crop in own])
-        rows = np.arange(len(crops) + -len(crops) % _AT_ONCE).clip(max=len(crops) - 1)
-        results = [
-            programs.run("embed", config, self._variables, crops[one])
-            for one in rows.reshape(-1, _AT_ONCE)
-        ]
+        embedded = self._run.in_chunks("embed", config, _AT_ONCE, crops)
         counts = np.array([*map(len, parts)])
 
-        def means(*chunks: np.ndarray) -> np.ndarray:
-            values = np.concatenate(chunks)[: len(crops)]
+        def means(values: np.ndarray) -> np.ndarray:
             return np.add.reduceat(values, counts.cumsum() - counts) / counts[:, None]
 
-        return jax.tree.map(means, *results)
+        return jax.tree.map(means, embedded)
 
     def probabilities(
         self, strips: Sequence[np.ndarray], among: Sequence[str], method: Method, voters: Any = True

@@ -1,14 +1,19 @@
-"""The network's stages on one device. Anchors go through in chunks, so words have no cap."""
+"""The network's stages. Anchors go through in chunks, so words have no cap."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
-import jax
 import numpy as np
 
-from srsts_jax.inference import programs
-from srsts_jax.model.heads import Anchors, Courses, Encoded, MaskShapes, RibbonShapes, Texts
+from srsts_jax.inference.programs import Runner
+from srsts_jax.model.heads import (
+    Anchors,
+    Courses,
+    Encoded,
+    MaskShapes,
+    RibbonShapes,
+    Texts,
+    Variables,
+)
 from srsts_jax.spelling import ngrams
 from srsts_jax.weights.file import Weights
 
@@ -17,41 +22,34 @@ _LOCATED_AT_ONCE = 24
 _POINTS_AT_ONCE = 240
 
 
+def variables_of(weights: Weights) -> Variables:
+    """With the model of spelling, if they use it."""
+    spelling: Any = {"spelling": ngrams.load()._asdict()} if weights.decoding.spelling else {}
+    return weights.variables | spelling
+
+
 class Network:
     """Takes one image at a time, and gives NumPy arrays with no batch axis."""
 
-    def __init__(self, weights: Weights, device: Any) -> None:
+    def __init__(self, weights: Weights) -> None:
         self.config, self._spelling = weights.model, weights.decoding.spelling
-        variables = jax.device_put(weights.variables, device)
-        self._variables = variables | programs.run("prepare", self.config, variables)
-        self._automaton = jax.device_put(ngrams.load(), device) if self._spelling else None
+        self._run = Runner(variables_of(weights), self.config)
 
     def encode(self, pixels: np.ndarray) -> tuple[list[np.ndarray], Encoded]:
-        logits, encoded = programs.run("encode", self.config, self._variables, pixels[None])
+        logits, encoded = self._run("encode", self.config, pixels[None])
         return [np.asarray(level)[0] for level in logits], encoded
 
     def outline(self, encoded: Encoded, anchors: Anchors) -> MaskShapes:
-        outline = partial(programs.run, "outline", self.config, self._variables, encoded)
-        return _in_chunks(outline, _OUTLINED_AT_ONCE, anchors)
+        return self._run.in_chunks("outline", self.config, _OUTLINED_AT_ONCE, anchors, encoded)
 
     def locate(
         self, encoded: Encoded, anchors: Anchors
     ) -> tuple[Courses, MaskShapes | RibbonShapes]:
-        locate = partial(programs.run, "locate", self.config, self._variables, encoded)
-        return _in_chunks(locate, _LOCATED_AT_ONCE, anchors)
+        return self._run.in_chunks("locate", self.config, _LOCATED_AT_ONCE, anchors, encoded)
 
     def read(self, encoded: Encoded, ribbons: np.ndarray, levels: np.ndarray) -> Texts:
-        settings = self.config, self._spelling
-        read = partial(programs.run, "read", settings, self._variables, encoded)
-        return _in_chunks(
-            lambda *chunk: read(*chunk, self._automaton),
+        size, places = (
             max(_POINTS_AT_ONCE // ribbons.shape[1], 1),
-            *(ribbons.astype(np.float32), levels),
+            (ribbons.astype(np.float32), levels),
         )
-
-
-def _in_chunks(function: Callable[..., Any], size: int, *arguments: Any) -> Any:
-    count = len(jax.tree.leaves(arguments)[0])
-    rows = np.arange(count + -count % size).clip(max=count - 1).reshape(-1, 1, size)
-    results = [function(*jax.tree.map(lambda x, own=own: x[own], arguments)) for own in rows]
-    return jax.tree.map(lambda *parts: np.concatenate(parts, axis=1)[0, :count], *results)
+        return self._run.in_chunks("read", (self.config, self._spelling), size, places, encoded)

@@ -12,42 +12,71 @@ import threading
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import cache
-from importlib import import_module, metadata
+from importlib import metadata
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 import platformdirs
 from jax.experimental import serialize_executable
 
+from srsts_jax.inference import devices
+from srsts_jax.model.heads import Variables
 from srsts_jax.places import write_whole
 
 _KEPT = 200  # files; the least recently used go
-_SOURCES = ("model/*.py", "spelling/*.py", "inference/stages.py", "geometry.py", "alphabet.py")
+_SOURCES = (
+    "model/*.py",
+    "spelling/*.py",
+    "inference/stages.py",
+    "config/*.py",
+    "geometry.py",
+    "alphabet.py",
+)
 
 _programs: dict[Hashable, Any] = {}
 _locks: dict[Hashable, threading.Lock] = {}
 
 
-def run(stage: str, settings: Hashable, variables: Any, *arguments: Any) -> Any:
-    """Calls a function of `stages`, on the device that holds the variables."""
-    leaves, structure = jax.tree.flatten(arguments)
-    first = variables
-    while isinstance(first, dict):
-        first = next(iter(first.values()))
-    shapes = tuple((leaf.shape, leaf.dtype) for leaf in leaves)
-    precision = jax.default_matmul_precision.value
-    key = stage, settings, structure, shapes, first.device, precision
-    with _locks.setdefault(key, threading.Lock()):
-        if key not in _programs:
-            _programs[key] = _stored(
-                f"{key} {first.device.device_kind} {first.device.client.platform_version} "
-                f"{jax.tree.structure(variables)} {_origin()}",
-                first.device,
-                lambda: _compiled(stage, settings, variables, arguments),
-            )
-    return _programs[key](variables, *arguments)
+class _Placed(NamedTuple):
+    variables: Variables
+    device: Any
+    identity: str  # of the device, and of the variables' names and shapes
+
+
+class Runner:
+    """Calls the functions of `stages` with these variables, on the thread's default device."""
+
+    def __init__(self, variables: Variables, preparing: Hashable = None) -> None:
+        """With `preparing`, a model's config, the stage `prepare` first adds to the variables."""
+        self._variables, self._preparing = variables, preparing
+        self._placed: dict[Any, _Placed] = {}
+        self._lock = threading.Lock()
+        self._here()
+
+    def __call__(self, stage: str, settings: Hashable, *arguments: Any) -> Any:
+        return _run(stage, settings, self._here(), arguments)
+
+    def in_chunks(self, stage: str, settings: Hashable, size: int, rows: Any, *whole: Any) -> Any:
+        """`rows` go through `size` at a time, as one image's, after the `whole` arguments."""
+        count = len(jax.tree.leaves(rows)[0])
+        chunks = np.arange(count + -count % size).clip(max=count - 1).reshape(-1, 1, size)
+        results = [
+            self(stage, settings, *whole, jax.tree.map(itemgetter(own), rows)) for own in chunks
+        ]
+        return jax.tree.map(lambda *parts: np.concatenate(parts, axis=1)[0, :count], *results)
+
+    def _here(self) -> _Placed:
+        with self._lock:
+            if (device := devices.current()) not in self._placed:
+                placed = _on(device, jax.device_put(self._variables, device))
+                if self._preparing:
+                    added = _run("prepare", self._preparing, placed, ())
+                    placed = _on(device, placed.variables | added)
+                self._placed[device] = placed
+            return self._placed[device]
 
 
 def count() -> int:
@@ -55,9 +84,27 @@ def count() -> int:
     return len(_programs)
 
 
-def _compiled(stage: str, settings: Hashable, variables: Any, arguments: tuple[Any, ...]) -> Any:
-    function = getattr(import_module("srsts_jax.inference.stages"), stage)  # Flax is slow to import
-    return jax.jit(function, static_argnums=0).lower(settings, variables, *arguments).compile()
+def _on(device: Any, variables: Variables) -> _Placed:
+    names = device, device.device_kind, device.client.platform_version
+    return _Placed(variables, device, repr((names, _shapes(variables))))
+
+
+def _shapes(tree: Any) -> Hashable:
+    leaves, structure = jax.tree.flatten(tree)
+    return structure, *((leaf.shape, leaf.dtype.char) for leaf in leaves)
+
+
+def _run(stage: str, settings: Hashable, placed: _Placed, arguments: tuple[Any, ...]) -> Any:
+    def compiled() -> Any:
+        from srsts_jax.inference import stages  # only now, since Flax is slow to import
+
+        return stages.compiled(stage, settings, placed.variables, *arguments)
+
+    key = stage, settings, placed.identity, _shapes(arguments), jax.default_matmul_precision.value
+    with _locks.setdefault(key, threading.Lock()):
+        if key not in _programs:
+            _programs[key] = _stored(f"{key} {_origin()}", placed.device, compiled)
+    return _programs[key](placed.variables, *arguments)
 
 
 def _stored(identity: str, device: Any, make: Callable[[], Any]) -> Any:

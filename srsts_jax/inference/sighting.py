@@ -11,14 +11,14 @@ from srsts_jax.config.model import DecodingConfig, MaskBoundaryConfig
 from srsts_jax.inference import detection
 from srsts_jax.inference.network import Network
 from srsts_jax.inference.recognition import transcribe
-from srsts_jax.inference.sizing import Canvas, canvases, tiles
+from srsts_jax.inference.sizing import Canvas, canvases, fitted_side, tiles
 from srsts_jax.inference.suppression import distinct
 from srsts_jax.model.heads import Anchors, RibbonShapes
 from srsts_jax.words import Word, as_points
 
 _MANY_SMALL = 24  # words in a photo that make a closer look worth its time
 _COMFORTABLE = 20  # pixels: the height that a closer look brings them to
-_MOST_ENLARGED = 2  # times the photo's own pixels
+_CLOSEST = 2  # times the photo's own pixels
 
 
 @dataclass(frozen=True)
@@ -59,12 +59,12 @@ def _closer_look(
     scale = first.views[0].scale.max()
     least = config.closer_below / scale
     small = [one for one in found if geometry.height(one.ribbon) < least and len(one.text) > 1]
-    closer, wanted = config.size[1] / math.sqrt(image.size / 3) / 1.5, None  # for a banner
+    closer, wanted = fitted_side(image, config) / math.sqrt(image.size / 3), None  # for a banner
     if len(small) >= _MANY_SMALL:
         closer = _COMFORTABLE / np.median([geometry.height(one.ribbon) for one in small])
         wanted = np.array([one.anchor for one in small])
-    closer = min(closer, _MOST_ENLARGED)
-    if closer < 1.3 * scale:
+    closer = min(closer, _CLOSEST)
+    if closer < 1.35 * scale:
         return []
     return [
         one

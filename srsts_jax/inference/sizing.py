@@ -92,14 +92,19 @@ def _padded(image: np.ndarray, config: DecodingConfig, share: float) -> Canvas:
     return Canvas(pixels, [_pasted(copy, pixels, np.zeros(2, int), size)])
 
 
+def fitted_side(image: np.ndarray, config: DecodingConfig) -> float:
+    """The mean side of its frame: the photo's own, in steps of a quarter, within `size`."""
+    steps = math.ceil(math.log(math.sqrt(image.size / 3) / config.size[0], 1.25))
+    return min(config.size[0] * 1.25 ** max(steps, 0), config.size[1])
+
+
 def _sheet(image: np.ndarray, config: DecodingConfig) -> Canvas:
     """The photo in the middle of the frame that suits it, and its smaller copies in a strip along
     the frame's longer side. One pass of the network then serves all scales.
     """
     whole = np.array(image.shape[1::-1])
     first, *others = sorted(config.scales, reverse=True)
-    side = config.size[int(whole.prod() > config.size[0] ** 2)]
-    frames = _rounded(_FRAMES * side * first)
+    frames = _rounded(_FRAMES * fitted_side(image, config) * first)
     fits = np.minimum((frames / whole).min(1), _MOST_ENLARGED * first)
     frame, scale = frames[fits.argmax()], fits.max()
     along, across = (0, 1) if frame[0] >= frame[1] else (1, 0)

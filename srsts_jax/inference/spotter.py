@@ -1,29 +1,20 @@
 """The front door: a photo in, words out."""
 
 import os
-import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import cycle
-from typing import Any
 
-import jax
 import numpy as np
 
-from srsts_jax.ahead import ahead
 from srsts_jax.images import ImageLike, as_rgb
+from srsts_jax.inference.devices import spread
 from srsts_jax.inference.network import Network
 from srsts_jax.inference.order import reading_order
 from srsts_jax.inference.sighting import sight
 from srsts_jax.lexicon import Lexicon
 from srsts_jax.weights.file import Weights, load_weights
 from srsts_jax.words import Word
-
-
-def photos_at_once() -> int:
-    """How many threads keep the local devices busy."""
-    return 2 if jax.default_backend() == "cpu" else 4 * jax.local_device_count()
 
 
 class Spotter:
@@ -36,8 +27,7 @@ class Spotter:
 
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
-        self._devices, self._lock = cycle(jax.local_devices()), threading.Lock()
-        self._networks: dict[Any, Network] = {}
+        self._network = Network(weights)
 
     @classmethod
     def load(cls, weights: str | os.PathLike[str] | None = None) -> "Spotter":
@@ -61,7 +51,9 @@ class Spotter:
         self, images: Iterable[ImageLike], lexicon: Lexicon | None = None
     ) -> Iterator[list[Word]]:
         """The words in each image, in order. Several are worked on at once, on all devices."""
-        results = ahead(partial(self, lexicon=lexicon), images, photos_at_once())
+        # Pixels are copied at once, since a video or a TIFF gives one object again and again.
+        own = (one if isinstance(one, str | os.PathLike) else as_rgb(one).copy() for one in images)
+        results = spread(partial(self, lexicon=lexicon), own)
         return (words.result() for _, words in results)
 
     def with_probabilities(
@@ -72,15 +64,8 @@ class Spotter:
         `threshold` replaces the weights' own least score.
         """
         config = self.weights.decoding
-        sightings = sight(self._next_network(), as_rgb(image), config)
+        sightings = sight(self._network, as_rgb(image), config)
         least = config.score_threshold if threshold is None else threshold
         # Ordered before any is dropped, so that the threshold does not change the order.
         ordered = [sightings[i] for i in reading_order([one.ribbon for one in sightings])]
         return [(one.word(), one.probabilities) for one in ordered if one.score >= least]
-
-    def _next_network(self) -> Network:
-        """The devices take turns, and each gets the weights when its turn first comes."""
-        with self._lock:
-            if (device := next(self._devices)) not in self._networks:
-                self._networks[device] = Network(self.weights, device)
-            return self._networks[device]

@@ -1,14 +1,18 @@
 """The functions that are compiled for spotting. Each takes a config, then the variables."""
 
 import math
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 import jax
 import jax.numpy as jnp
+from flax.errors import FlaxError
 
 from srsts_jax.config.identifier import IdentifierConfig
 from srsts_jax.config.model import ModelConfig
+from srsts_jax.errors import InputError
 from srsts_jax.model.heads import Anchors, Courses, Encoded, MaskShapes, Reading, Texts, Variables
 from srsts_jax.model.identifier import Identifier
 from srsts_jax.model.layers import Array
@@ -56,17 +60,16 @@ def read(
     settings: tuple[ModelConfig, float],
     variables: Variables,
     encoded: Encoded,
-    ribbons: Array,
-    levels: Array,
-    automaton: Automaton | None,
+    places: tuple[Array, Array],
 ) -> Texts:
-    """The second of `settings` is the weight of the model of spelling."""
+    """At ribbons and their levels. The second of `settings` weighs the model of spelling."""
     config, weight = settings
-    reading = SRSTS(config).apply(variables, encoded, ribbons, levels, method="read")
+    reading = SRSTS(config).apply(variables, encoded, *places, method="read")
     assert isinstance(reading, Reading)
-    if automaton is None or reading.spelled:
+    if not weight or reading.spelled:
         decode = partial(greedy, spelled=reading.spelled)
     else:
+        automaton = Automaton(**variables["spelling"])
         decode = partial(search, alphabet=config.alphabet, automaton=automaton, weight=weight)
     probabilities = jax.nn.softmax(reading.logits)
     classes, confidences = jax.vmap(jax.vmap(decode))(probabilities)
@@ -76,4 +79,21 @@ def read(
 
 
 def embed(config: IdentifierConfig, variables: Variables, crops: Array) -> Any:
-    return Identifier(config).apply(variables, crops)
+    return jax.tree.map(lambda x: x[None], Identifier(config).apply(variables, crops[0]))
+
+
+def compiled(stage: str, settings: Hashable, variables: Variables, *arguments: Any) -> Any:
+    function: Any = {one.__name__: one for one in (prepare, encode, locate, outline, read, embed)}[
+        stage
+    ]
+    with misfits_refused():
+        return jax.jit(function, static_argnums=0).lower(settings, variables, *arguments).compile()
+
+
+@contextmanager
+def misfits_refused() -> Iterator[None]:
+    try:
+        yield
+    except FlaxError as error:
+        reason = str(error).partition(" (http")[0]
+        raise InputError(f"the weights are damaged, or do not fit their model: {reason}") from None

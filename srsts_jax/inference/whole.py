@@ -1,7 +1,7 @@
 """Spotting as one pure function of a photo, with fixed shapes and no work on the host.
 
 It follows `sighting`, with three differences: it weighs a fixed number of anchors, it takes no
-closer look at small print, and a mask's outline is its box.
+closer look at small print, and its outlines are ribbons or, for a mask, boxes.
 """
 
 from collections.abc import Callable
@@ -15,12 +15,12 @@ import numpy as np
 
 from srsts_jax import geometry
 from srsts_jax.inference import recognition, sizing, stages
+from srsts_jax.inference.network import variables_of
 from srsts_jax.model import winograd
 from srsts_jax.model.heads import Anchors, Encoded, MaskShapes, Texts
 from srsts_jax.model.layers import Array
 from srsts_jax.model.refiner import lattice
 from srsts_jax.model.srsts import SRSTS, highest_peaks
-from srsts_jax.spelling import ngrams
 from srsts_jax.weights.file import Weights
 
 OUTPUTS = ("text", "score", "polygon")
@@ -40,7 +40,7 @@ class WholeSpotter:
 
     def __call__(self, photo: Array) -> tuple[Array, Array, Array]:
         config = self.weights.decoding
-        with winograd.avoided():  # the program may run on any device
+        with stages.misfits_refused(), winograd.avoided():  # the program may run on any device
             looks = [
                 self._look(photo, canvas)
                 for canvas in sizing.canvases(np.zeros(photo.shape, np.uint8), config)
@@ -54,8 +54,8 @@ class WholeSpotter:
         return codes * (scores[:, None] > 0), scores, geometry.outline(outlines[best])
 
     def _look(self, photo: Array, canvas: sizing.Canvas) -> tuple[Array, Array, Array]:
-        model, config, variables = self.weights.model, self.weights.decoding, self.weights.variables
-        variables = jax.tree.map(jnp.asarray, variables)
+        model, config = self.weights.model, self.weights.decoding
+        variables = jax.tree.map(jnp.asarray, variables_of(self.weights))
         pixels = _painted(photo, canvas, config.measure == "fitted")
         logits, encoded = SRSTS(model).apply(variables, pixels[None], sparse=True, method="encode")
         assert isinstance(encoded, Encoded)
@@ -78,10 +78,7 @@ class WholeSpotter:
         scores = _distinct(outlines, scores, config.overlap_threshold)
         classes = jnp.zeros((self.words, 1), jnp.int32)
         if model.reads:
-            automaton = jax.tree.map(jnp.asarray, ngrams.load()) if config.spelling else None
-            read = partial(
-                stages.read, (model, config.spelling), variables, encoded, automaton=automaton
-            )
+            read = partial(stages.read, (model, config.spelling), variables, encoded)
             classes, confidences = self._transcribed(read, courses.ribbons[0], anchors, scores > 0)
             scores *= confidences
         return classes, jnp.sqrt(scores), _on_photo(outlines, anchors.points[0], canvas)
@@ -98,7 +95,7 @@ class WholeSpotter:
         def read_some(count: int, state: Any) -> Any:
             pending, classes, confidences = state
             chosen = jax.lax.top_k(pending.astype(jnp.float32), min(_READ_AT_ONCE, len(rows)))[1]
-            texts = read(geometry.resampled(both_ways[chosen], count)[None], levels[chosen][None])
+            texts = read((geometry.resampled(both_ways[chosen], count)[None], levels[chosen][None]))
             own, written = texts.classes[0], texts.classes[0] > 0
             sureness = (texts.probabilities[0, :, :, 1:].max(-1) * written).sum(-1)
             kept = (written.sum(-1) >= config.min_characters) & (

@@ -48,7 +48,11 @@ def search(
         cases[:, 0] != cases[:, 1]
     )
     frames = jnp.log(both + 1e-30)
-    chances, groups = jax.lax.top_k(frames[:, 1:], min(_TRIED, len(cases) - 1))
+    # A small letter straight after its capital, as in Lloyd, needs no blank between.
+    lean = (probabilities[:, cases[:, 1]] - probabilities[:, cases[:, 0]]) / (both + 1e-30)
+    flips = jnp.pad(lean[1:] * lean[:-1] < -0.8, ((1, 0), (0, 0)))
+    tried = min(_TRIED, len(cases) - 1)
+    chances, groups = jax.lax.top_k(frames[:, 1:], tried)
     chances = jnp.where(chances > _FAINTEST, chances, _NEVER)
 
     def cost_of(state: Array, symbol: Array | int) -> Array:
@@ -59,18 +63,21 @@ def search(
         return weight * (_USUAL * length + jnp.logaddexp(-cost, -_CODE[0] - _CODE[1] * length))
 
     def advance(beam: tuple[_Prefixes, Array], frame: tuple[Array, ...]) -> tuple[tuple, None]:
-        (old, written), (logs, chance, group, now) = beam, frame
+        (old, written), (logs, flipped, group, chance, now) = beam, frame
         total = jnp.logaddexp(old.rested, old.going)
-        source = np.arange(_BEAM).repeat(len(group))
+        source = np.arange(_BEAM).repeat(tried)
         group, chance = jnp.tile(group, _BEAM), jnp.tile(chance, _BEAM)
-        parent = _Prefixes(*(jnp.repeat(field, len(frame[2])) for field in old))
-        chance += jnp.where(parent.last == group, parent.rested, jnp.repeat(total, len(frame[2])))
+        parent = _Prefixes(*(jnp.repeat(field, tried) for field in old))
+        repeated = (parent.last == group) & ~flipped[group]
+        chance += jnp.where(repeated, parent.rested, jnp.repeat(total, tried))
         symbol, key = symbols[group], (parent.key * _HASH[1] + group) % _HASH[0]
 
         # A longer prefix that the beam has already joins it, and gives its frames if likelier.
         same = (key == old.key[:, None]) & (total[:, None] > _NEVER / 2)
         joining = jnp.where(same, chance, _NEVER)
-        stayed = old._replace(rested=total + logs[0], going=old.going + logs[old.last])
+        stayed = old._replace(
+            rested=total + logs[0], going=old.going + logs[old.last] + _NEVER * flipped[old.last]
+        )
         replaced = joining.max(1) > jnp.logaddexp(stayed.rested, stayed.going)
         stayed = stayed._replace(going=jnp.logaddexp(stayed.going, joining.max(1)))
         digit = symbol == SYMBOLS.index("0")
@@ -90,7 +97,7 @@ def search(
         worth = jnp.logaddexp(every.rested, every.going) + liking(every.cost, every.length)
         best = jax.lax.top_k(worth, _BEAM)[1]
         origins: list[Array] = [
-            jnp.where(replaced, joining.argmax(1) // len(frame[2]), np.arange(_BEAM)),
+            jnp.where(replaced, joining.argmax(1) // tried, np.arange(_BEAM)),
             source,
         ]
         added = jnp.concatenate([jnp.where(replaced, old.last, 0), group])[best]
@@ -103,7 +110,7 @@ def search(
     (beam, written), _ = jax.lax.scan(
         advance,
         (empty, jnp.zeros((_BEAM, len(frames)), jnp.int32)),
-        (frames, chances, groups + 1, np.eye(len(frames), dtype=np.int32)),
+        (frames, flips, groups + 1, chances, np.eye(len(frames), dtype=np.int32)),
     )
     seen = jnp.logaddexp(beam.rested, beam.going)
     liked = liking(beam.cost + cost_of(beam.state, 0), beam.length)

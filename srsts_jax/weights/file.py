@@ -87,8 +87,11 @@ def load_network(path: str | os.PathLike[str], kind: type[Network]) -> Weights[N
             _variables(tensors),
             msgspec.json.decode(metadata["training"]),
         )
-    except (KeyError, msgspec.DecodeError) as error:
-        raise InputError(f"{path}: damaged settings: {error}") from None
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError, msgspec.DecodeError) as error:
+        cause = "it needs a newer srsts_jax" if "unknown field" in str(error) else "damaged"
+        raise InputError(f"{path}: {cause}: {error}") from None
 
 
 def _variables(tensors: dict[str, np.ndarray]) -> Variables:
@@ -97,7 +100,8 @@ def _variables(tensors: dict[str, np.ndarray]) -> Variables:
         if not name.endswith(".scale"):
             *modules, last = name.split("/")
             module = reduce(lambda parent, child: parent.setdefault(child, {}), modules, tree)
-            module[last] = array * tensors[f"{name}.scale"] if array.dtype == np.int8 else array
+            scaled = array * tensors[f"{name}.scale"] if array.dtype == np.int8 else array
+            module[last] = scaled.astype(np.float32, copy=False)
     return tree
 
 
