@@ -1,4 +1,4 @@
-"""Convolutions for CPUs, by Winograd's minimal filtering (Lavin and Gray, CVPR 2016).
+"""Convolutions for CPUs, by Winograd's minimal filtering.
 
 Four outputs of a 3-tap filter take six products in place of twelve, along each axis. XLA's CPU
 backend has no such path; with this one, a wide 3 x 3 layer and its gradient run two to three times
