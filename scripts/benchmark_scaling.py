@@ -5,13 +5,14 @@
 DATA is as for check_set.py. The parts are paper, sizes, commands and many.
 """
 
-import resource
+import os
+import re
+import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from random import Random
 from typing import Any
 
 import cv2
@@ -24,7 +25,6 @@ from msgspec.structs import replace
 from srsts_jax import Spotter
 from srsts_jax.config.files import load_config
 from srsts_jax.images import as_rgb, images_under
-from srsts_jax.inference import programs
 from srsts_jax.inference.network import Network
 from srsts_jax.inference.sighting import sight
 from srsts_jax.model import winograd
@@ -97,20 +97,21 @@ def commands(data: Path) -> None:
 
 
 def many(data: Path) -> None:
-    spotter, rng = Spotter.load(), Random(0)
-    paths = [
-        path for name in ("totaltext", "icdar2015") for path in images_under(data / name / "test")
-    ]
-
-    def photos() -> Iterator[np.ndarray]:
-        for _ in range(2000):
-            side, shape = 2 ** rng.uniform(7.5, 11.3), 2 ** rng.gauss(0, 0.4)
-            yield cv2.resize(as_rgb(rng.choice(paths)), (int(side * shape), int(side / shape)))
-
-    for count, _ in enumerate(spotter.map(photos()), 1):
-        if count % 500 == 0:
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-            row(f"{count} photos", f"{programs.count()} programs", f"at most {peak} MB")
+    """One `srsts spot`, from an empty cache. Linux only."""
+    folders = "totaltext/test", "totaltext/train", "icdar2015/test"
+    with tempfile.TemporaryDirectory() as cache:
+        command = *SRSTS_COMMAND, "spot", *(str(data / name) for name in folders)
+        spotting = subprocess.Popen(
+            command, stdout=subprocess.PIPE, env=os.environ | {"SRSTS_CACHE": cache}
+        )
+        for count, _ in enumerate(spotting.stdout or (), 1):
+            if count % 500 == 0:
+                status = Path(f"/proc/{spotting.pid}/status").read_text()
+                peak, now = (
+                    int(kb) // 1024 for kb in re.findall(r"Vm(?:HWM|RSS):\s+(\d+)", status)
+                )
+                programs = len(list(Path(cache).iterdir()))
+                row(f"{count} photos", f"{programs} programs", f"{now} MB", f"at most {peak} MB")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from random import Random
 import jax
 import numpy as np
 import pytest
-from benchmark_kills import broken_run, same_weights
+from benchmark_kills import BLOWS, same_weights, strike
 from helpers import first_batch, metrics
 
 from srsts_jax.config.files import load_config
@@ -33,7 +33,10 @@ def kept(workdir):
 
 def test_a_run_that_is_killed_again_and_again_ends_with_the_same_weights(tmp_path):
     train(smoke("steps=16"), tmp_path / "unbroken")
-    blows = broken_run(tmp_path / "broken", [*SETTINGS, "steps=16"], 2, Random(0))
+    blows = [
+        strike(tmp_path / "broken", [*SETTINGS, "steps=16"], *one, Random(0)) for one in BLOWS[:2]
+    ]
+    train(smoke("steps=16"), tmp_path / "broken")
     assert blows[0].startswith("SIGKILL while saving") and blows[1] == "SIGTERM while stepping"
     assert same_weights(tmp_path / "unbroken", tmp_path / "broken")
     losses = [[line["loss"] for line in metrics(tmp_path / run)] for run in ("unbroken", "broken")]

@@ -1,17 +1,26 @@
 """Lets a command's process keep the memory that it frees."""
 
 import ctypes
+import mmap
 import platform
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # glibc's numbers for its settings
+_KEPT = 2**29
 
 
 def keep_freed_memory() -> None:
     """On a CPU, XLA takes its working memory anew at each call. By default glibc hands that back
     to the kernel, and faulting it in again takes a quarter of the time.
     """
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_ARENA_MAX, 1)  # other arenas cannot hold large blocks
-        mallopt(_MMAP_THRESHOLD, 2**27)
-        mallopt(_TRIM_THRESHOLD, 2**28)
+    if platform.libc_ver()[0] != "glibc":
+        return
+    libc = ctypes.CDLL(None)
+    libc.malloc.restype = ctypes.c_void_p
+    libc.mallopt(_ARENA_MAX, 1)  # other arenas cannot hold large blocks
+    libc.mallopt(_MMAP_THRESHOLD, 2 * _KEPT)
+    libc.mallopt(_TRIM_THRESHOLD, 2 * _KEPT)
+    if block := libc.malloc(_KEPT):  # untouched, so it takes no memory yet
+        start = ctypes.c_void_p(block - block % mmap.PAGESIZE)
+        libc.madvise(start, ctypes.c_size_t(_KEPT), mmap.MADV_HUGEPAGE)
+        libc.free(ctypes.c_void_p(block))
+    libc.mallopt(_MMAP_THRESHOLD, _KEPT // 4)

@@ -43,3 +43,5 @@ def main() -> None:
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else error)
         sys.exit(1)
+    finally:
+        gc.freeze()  # Python then leaves without a last collection

@@ -45,10 +45,11 @@ def spot(
 
     Prints a table on a terminal, and JSON Lines when piped.
     """
-    from srsts_jax.inference.spotter import Spotter
-    from srsts_jax.lexicon import Lexicon
 
     def load() -> "Callable[[np.ndarray], Words]":
+        from srsts_jax.inference.spotter import Spotter
+        from srsts_jax.lexicon import Lexicon
+
         return partial(Spotter.load(weights), lexicon=Lexicon.load(lexicon) if lexicon else None)
 
     refuse_overwriting(out, weights, lexicon)
@@ -62,13 +63,13 @@ def spot_each(
     out: Path | None,
 ) -> None:
     """`load` gives the function from a photo to its words."""
+    keep_freed_memory()
     from srsts_jax.drawing import draw_words
     from srsts_jax.images import SPOTTED, as_rgb, save_jpeg
     from srsts_jax.inference.devices import spread
     from srsts_jax.weights.file import SHIPPED
     from srsts_jax.words import json_line
 
-    keep_freed_memory()
     images, failed = _expanded(paths, draw)
     refuse_overwriting(out, *images, *SHIPPED.parent.iterdir())
     drawings = drawing_paths(images, draw, SPOTTED) if draw else {}

@@ -10,6 +10,7 @@ import pickle
 import platform
 import threading
 from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
@@ -27,6 +28,7 @@ from srsts_jax.model.heads import Variables
 from srsts_jax.places import write_whole
 
 _KEPT = 200  # files; the least recently used go
+_EARLY = 5
 _SOURCES = (
     "model/*.py",
     "spelling/*.py",
@@ -37,6 +39,7 @@ _SOURCES = (
 )
 
 _programs: dict[Hashable, Any] = {}
+_early: dict[Path, Future[Any]] = {}
 _locks: dict[Hashable, threading.Lock] = {}
 
 
@@ -79,14 +82,8 @@ class Runner:
             return self._placed[device]
 
 
-def count() -> int:
-    """How many programs this process has compiled or loaded."""
-    return len(_programs)
-
-
 def _on(device: Any, variables: Variables) -> _Placed:
-    names = device, device.device_kind, device.client.platform_version
-    return _Placed(variables, device, repr((names, _shapes(variables))))
+    return _Placed(variables, device, _digest(repr((device, _shapes(variables)))))
 
 
 def _shapes(tree: Any) -> Hashable:
@@ -103,50 +100,76 @@ def _run(stage: str, settings: Hashable, placed: _Placed, arguments: tuple[Any, 
     key = stage, settings, placed.identity, _shapes(arguments), jax.default_matmul_precision.value
     with _locks.setdefault(key, threading.Lock()):
         if key not in _programs:
-            _programs[key] = _stored(f"{key} {_origin()}", placed.device, compiled)
+            _programs[key] = _stored(repr(key), placed.device, compiled)
     return _programs[key](placed.variables, *arguments)
 
 
 def _stored(identity: str, device: Any, make: Callable[[], Any]) -> Any:
-    folder = os.environ.get("SRSTS_CACHE", platformdirs.user_cache_dir("srsts_jax"))
-    if not folder:
+    if not (folder := _folder()):
         return make()
-    path = Path(folder, hashlib.sha256(identity.encode()).hexdigest() + ".program")
-    with suppress(Exception):  # absent, or damaged in any way
-        content = path.read_bytes()
-        if hashlib.sha256(content[32:]).digest() == content[:32]:
-            code, inputs, outputs = pickle.loads(content[32:])
-            program = serialize_executable.deserialize_and_load(
-                code, inputs, outputs, device.client, [device]
-            )
-            with suppress(OSError):
-                path.touch()
-            return program
+    path = folder / f"{_origin(device)}-{_digest(identity)}.program"
+    early = _early.pop(path, None)
+    if program := early.result() if early else _loaded(path, device):
+        with suppress(OSError):
+            path.touch()
+        return program
     program = make()
     with suppress(OSError, ValueError, NotImplementedError, jax.errors.JaxRuntimeError):
         content = pickle.dumps(serialize_executable.serialize(program))
-        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        folder.mkdir(0o700, parents=True, exist_ok=True)
         write_whole(path, hashlib.sha256(content).digest() + content)
-        for old in sorted(path.parent.glob("*.program"), key=os.path.getmtime)[:-_KEPT]:
+        for old in sorted(folder.glob("*.program"), key=os.path.getmtime)[:-_KEPT]:
             old.unlink()
     return program
 
 
 @cache
-def _origin() -> str:
-    """The code, the libraries and the processor."""
+def load_early() -> None:
+    """Starts to load the programs that were used last, while the caller reads its weights."""
+    if folder := _folder():
+        device, loader = devices.current(), ThreadPoolExecutor(1)
+        with suppress(OSError):
+            paths = sorted(folder.glob(f"{_origin(device)}-*.program"), key=os.path.getmtime)
+            _early.update({path: loader.submit(_loaded, path, device) for path in paths[-_EARLY:]})
+        loader.shutdown(wait=False)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+def _folder() -> Path | None:
+    name = os.environ.get("SRSTS_CACHE", platformdirs.user_cache_dir("srsts_jax"))
+    return Path(name) if name else None
+
+
+def _loaded(path: Path, device: Any) -> Any:
+    """None if the file is absent, or damaged in any way."""
+    with suppress(Exception):
+        content = path.read_bytes()
+        if hashlib.sha256(content[32:]).digest() == content[:32]:
+            code, inputs, outputs = pickle.loads(content[32:])
+            return serialize_executable.deserialize_and_load(
+                code, inputs, outputs, device.client, [device]
+            )
+    return None
+
+
+@cache
+def _origin(device: Any) -> str:
+    """A digest of the code, the libraries and the hardware."""
     package = Path(__file__).parents[1]
     sources = b"".join(
         path.read_bytes() for pattern in _SOURCES for path in sorted(package.glob(pattern))
     )
-    return repr(
-        (
-            hashlib.sha256(sources).hexdigest(),
-            [metadata.version(name) for name in ("jax", "jaxlib", "flax")],
-            platform.python_version(),
-            platform.machine(),
-            np.show_config("dicts")["SIMD Extensions"],
-            os.environ.get("XLA_FLAGS"),
-            jax.enable_x64.value,
-        )
+    facts = (
+        (str(device), device.device_kind, device.client.platform_version),
+        hashlib.sha256(sources).hexdigest(),
+        [metadata.version(name) for name in ("jax", "jaxlib", "flax")],
+        platform.python_version(),
+        platform.machine(),
+        np.show_config("dicts")["SIMD Extensions"],
+        os.environ.get("XLA_FLAGS"),
+        jax.enable_x64.value,
     )
+    return _digest(repr(facts))

@@ -11,6 +11,7 @@ from srsts_jax.images import ImageLike, as_rgb
 from srsts_jax.inference.devices import spread
 from srsts_jax.inference.network import Network
 from srsts_jax.inference.order import reading_order
+from srsts_jax.inference.programs import load_early
 from srsts_jax.inference.sighting import sight
 from srsts_jax.lexicon import Lexicon
 from srsts_jax.weights.file import Weights, load_weights
@@ -32,6 +33,7 @@ class Spotter:
     @classmethod
     def load(cls, weights: str | os.PathLike[str] | None = None) -> "Spotter":
         """From a weights file; by default, the shipped one."""
+        load_early()
         return cls(load_weights(weights))
 
     def __call__(self, image: ImageLike, lexicon: Lexicon | None = None) -> list[Word]:
