@@ -37,6 +37,7 @@ _SOURCES = (
     "geometry.py",
     "alphabet.py",
 )
+_COMPILING = threading.Lock()  # one at a time, since each takes hundreds of megabytes
 
 _programs: dict[Hashable, Any] = {}
 _early: dict[Path, Future[Any]] = {}
@@ -95,7 +96,8 @@ def _run(stage: str, settings: Hashable, placed: _Placed, arguments: tuple[Any, 
     def compiled() -> Any:
         from srsts_jax.inference import stages  # only now, since Flax is slow to import
 
-        return stages.compiled(stage, settings, placed.variables, *arguments)
+        with _COMPILING:
+            return stages.compiled(stage, settings, placed.variables, *arguments)
 
     key = stage, settings, placed.identity, _shapes(arguments), jax.default_matmul_precision.value
     with _locks.setdefault(key, threading.Lock()):
