@@ -41,7 +41,8 @@ def _cores() -> int:
 
 
 def _from_tf_data(examples: Examples, first_step: int, rows: range, workers: int) -> Batches:
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+    if os.environ.get("TF_CPP_MIN_LOG_LEVEL", "1") == "1":  # as importing JAX leaves it
+        os.environ["TF_CPP_MIN_LOG_LEVEL"] = "2"  # or a step's compiling is reported as starvation
     import tensorflow as tf
 
     tf.config.set_visible_devices([], "GPU")
