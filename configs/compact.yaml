@@ -12,4 +12,4 @@ decoding:
   anchor_threshold: 0.45
   outline_threshold: 0.25
   spelling: 0.8
-  score_threshold: 0.5
+  score_threshold: 0.45

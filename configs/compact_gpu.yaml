@@ -2,14 +2,16 @@
 #
 #   srsts train --config compact_gpu --workdir runs/gpu --set minutes=25
 #
-# On an H100 it compiles for 90 s, then takes 0.06 s a step, bound by the feeder.
-base: compact_benchmarks
-init: shipped
+# On an H100 a step of this size compiles for 90 s, then takes 0.06 s, bound by the feeder.
+base: compact_stage
+freeze: []
 model: {points: 64}
-data: {batch_size: 20, workers: 15}
+data: {size: [512, 768], batch_size: 20, workers: 15, synthetic: 0.4}
+labels: {read: 40, anchors: 64, longest: 24}
+average: null
 optimizer: {learning_rate: 2e-3, weight_decay: 0.06, warmup: 0.015}
 precision: bfloat16
-seed: 4
+seed: 7
 steps: 1000000
 minutes: 60
 log_every: 250

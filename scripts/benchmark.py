@@ -28,7 +28,7 @@ COMMANDS = {
     "peer": (sys.executable, Path(__file__).with_name("peer.py")),
 }
 SETS = {"totaltext": 1, "icdar2015": 3}  # with the fewest characters that each scores
-CALLED = 60  # photos of each set, evenly spread, for one call at a time
+CALLED = 40  # photos of each set, evenly spread, for one call at a time
 
 
 def run(*command: Any) -> tuple[float, str]:

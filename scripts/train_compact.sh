@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The stages behind the shipped weights, sized for two CPU cores. Each starts from the one before.
-# See configs/compact_benchmarks.yaml for the data that they expect. Rerun it to resume.
+# See configs/compact_stage.yaml and its base for the data that they expect. Rerun it to resume.
 set -euo pipefail
 
 stage() {
@@ -29,4 +29,15 @@ stage 3 876 "${early[@]}" "${last[@]}" data.synthetic=0.4 labels.anchors=20 \
 stage 4 4078 "$(sources 3)" "${last[@]}" data.synthetic=0.2 labels.anchors=24 \
   "data.layout.heights=[14, 48]" optimizer.learning_rate=1.2e-3 seed=3
 
-python "$(dirname "$0")/ship_weights.py" runs/stage4/weights.safetensors
+later() {
+  local number=$1 steps=$2
+  shift 2
+  srsts train --config compact_stage --workdir "runs/stage$number" --steps "$steps" \
+    --init "runs/stage$((number - 1))/weights.safetensors" --set "seed=$number" "$@"
+}
+
+later 5 219 --set optimizer.power=0 --set optimizer.learning_rate=1.3e-3
+later 6 2602
+
+python "$(dirname "$0")/fit_spelling.py" data/totaltext/train data/icdar2015/train
+python "$(dirname "$0")/ship_weights.py" runs/stage6/weights.safetensors

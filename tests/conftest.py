@@ -21,7 +21,6 @@ def compile_once(tmp_path_factory):
     """A cache of compiled programs, which the processes that tests start share."""
     own = tmp_path_factory.getbasetemp()
     folder = str((own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "compiled")
-    os.environ["SRSTS_CACHE"] = f"{folder}/programs"
     os.environ["JAX_COMPILATION_CACHE_DIR"] = folder
     jax.config.update("jax_compilation_cache_dir", folder)
 

@@ -10,6 +10,7 @@ import pytest
 from helpers import NARROW_PAPER, sign
 
 from srsts_jax.config.files import load_config
+from srsts_jax.inference import programs
 from srsts_jax.model import winograd
 from srsts_jax.model.heads import Anchors
 from srsts_jax.model.layers import conv
@@ -61,6 +62,12 @@ def test_the_papers_heads_give_the_same_at_points_as_on_whole_maps():
         np.testing.assert_allclose(sparse, dense, rtol=1e-4, atol=1e-4)
 
 
+def test_no_program_is_stored_while_jaxs_own_cache_is_on(tmp_path, monkeypatch):
+    monkeypatch.setenv("SRSTS_CACHE", str(tmp_path))
+    assert programs._stored("any", jax.devices()[0], jax.jit(abs).lower(1.0).compile)(-2.0) == 2
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_second_process_traces_nothing_and_mends_a_damaged_program(tmp_path):
     sign().save(tmp_path / "sign.png")
     code = (
@@ -70,6 +77,7 @@ def test_a_second_process_traces_nothing_and_mends_a_damaged_program(tmp_path):
 
     def run():
         environment = os.environ | {"SRSTS_CACHE": str(tmp_path / "cache")}
+        del environment["JAX_COMPILATION_CACHE_DIR"]
         result = subprocess.run(
             [sys.executable, "-c", code], cwd=tmp_path, env=environment, capture_output=True
         )

@@ -141,8 +141,9 @@ def _digest(text: str) -> str:
 
 
 def _folder() -> Path | None:
+    """None if JAX's own cache is on: a CPU program from there would be saved without its code."""
     name = os.environ.get("SRSTS_CACHE", platformdirs.user_cache_dir("srsts_jax"))
-    return Path(name) if name else None
+    return Path(name) if name and not jax.config.values["jax_compilation_cache_dir"] else None
 
 
 def _loaded(path: Path, device: Any) -> Any:
