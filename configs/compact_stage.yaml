@@ -18,7 +18,7 @@ data:
     - {path: data/scripts/arabic, weight: 0.3, script: Latin}
   size: [384, 640]
   batch_size: 6
-  synthetic: 0.27
+  synthetic: 0.35
   workers: 1
   synth: {heights: [12, 44]}
   layout: {kind: mosaic, heights: [13, 72]}

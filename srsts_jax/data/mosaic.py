@@ -42,7 +42,7 @@ def mosaic(
             panel = _around_a_word(photos.draw(rng), config, (height, width), rng)
             wanted = wanted if synthetic and rng.random() < _SIGNS_BESIDE_REAL else 0
         else:
-            on_photo = photos and rng.random() < 0.7
+            on_photo = photos and rng.random() < 0.55
             panel = (
                 _anywhere(photos.draw(rng), (height, width), rng)
                 if on_photo

@@ -66,23 +66,23 @@ class Phrases:
 
     def _token(self, case: Callable[[str], str], rng: Random) -> str:
         kind = rng.random()
-        if kind < 0.63:
+        if kind < 0.56:
             return case(self._word(rng))
-        if kind < 0.69:
+        if kind < 0.65:
             return _punctuated(case(self._word(rng)), rng)
-        if kind < 0.745:  # a name that no dictionary has
+        if kind < 0.71:  # a name that no dictionary has
             first, second = self._word(rng), self._word(rng)
             return case(first[: rng.randint(1, 5)] + second[-rng.randint(1, 5) :])
-        if kind < 0.76:
+        if kind < 0.74:
             return self._word(rng).capitalize() + self._word(rng).capitalize()
-        if kind < 0.785:
+        if kind < 0.765:
             joiner = rng.choice(("", "", "", "", "-", "-", "_", "/", "&", "."))
             return joiner.join(case(self._word(rng)) for _ in range(rng.choice((2, 2, 3, 4))))[:32]
-        if kind < 0.81:
+        if kind < 0.8:
             return self._link(rng)[:36]
-        if kind < 0.817:
+        if kind < 0.807:
             return rng.choice(_MARKS)
-        if kind < 0.865:
+        if kind < 0.85:
             return _code(rng)
         return _number(rng)
 
@@ -103,7 +103,9 @@ def _punctuated(word: str, rng: Random) -> str:
     if rng.random() < 0.25:
         start, end = rng.choice(("()", "()", '""', "''", "[]", "{}", "<>"))
         return rng.choice((start + word + end, start + word, word + end))
-    return rng.choice("#@*") + word if rng.random() < 0.07 else word + rng.choice("....,,,!!?::;")
+    return (
+        rng.choice("#@*") + word if rng.random() < 0.07 else word + rng.choice(".....,,,,,,,!!?::;")
+    )
 
 
 def _digits(rng: Random, fewest: int, most: int) -> str:
@@ -131,13 +133,13 @@ def _code(rng: Random) -> str:
 def _number(rng: Random) -> str:
     whole = str(int(10 ** rng.uniform(0, 3.3)))
     kind = rng.random()
-    if kind < 0.16:
+    if kind < 0.13:
         return whole
-    if kind < 0.24:
+    if kind < 0.19:
         return str(rng.randint(1800, 2040))
     if kind < 0.53:
         any_cents, thousands = "." + _digits(rng, 2, 2), "," + _digits(rng, 3, 3)
-        cents = rng.choice(("", ".00", ".99", ".50", ".5", ",50", *[any_cents, thousands] * 3))
+        cents = rng.choice(("", ".00", ".99", ".50", ".5", ",50", *[any_cents, thousands] * 5))
         return rng.choice(("$", "$", "$", "", "", "RM", "-")) + whole + cents
     if kind < 0.6:
         return whole + rng.choice(_UNITS)
