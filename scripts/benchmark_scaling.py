@@ -14,6 +14,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import cv2
 import jax
@@ -38,7 +39,9 @@ def warm(work: Callable[..., Any], *arguments: Any) -> float:
 
 
 def paper(data: Path) -> None:
-    """With random weights, and the anchor threshold at which they give 20 words."""
+    """With random weights, and the anchor threshold at which they give 20 words. Each is read
+    along a line of 24 cells, since the cost depends on how far apart the points lie.
+    """
     config, rng = load_config("paper"), np.random.default_rng(0)
 
     def drawn(path: Any, leaf: Any) -> np.ndarray:
@@ -49,14 +52,17 @@ def paper(data: Path) -> None:
     variables = jax.tree.map_with_path(drawn, variable_shapes(config.model))
     for name, bias in (("box", -3), ("prototypes", 9), ("coefficients", 9)):
         variables["params"]["boundary"][name]["output"]["bias"] += bias
+    variables["params"]["sampler"]["offsets"]["output"]["bias"][::2] += np.linspace(-24, 24, 25)
     decoding = replace(config.decoding, pad_to=64, text_threshold=0)
     network = Network(Weights(config.model, decoding, variables))
     image = cv2.resize(as_rgb(images_under(data / "totaltext/test")[0]), (896, 640))
-    logits = np.concatenate([level.ravel() for level in network.encode(image)[0]])
-    for logit in np.sort(logits)[::-1][20::2]:
-        decoding = replace(decoding, anchor_threshold=float(jax.nn.sigmoid(logit)))
-        if len(words := sight(network, image, decoding)) >= 20:
-            break
+    encoded = network.encode(image)
+    logits = np.concatenate([level.ravel() for level in encoded[0]])
+    with mock.patch.object(network, "encode", return_value=encoded):  # only for the search
+        for logit in np.sort(logits)[::-1][20::4]:
+            decoding = replace(decoding, anchor_threshold=float(jax.nn.sigmoid(logit)))
+            if len(words := sight(network, image, decoding)) >= 20:
+                break
     ours = warm(sight, network, image, decoding)
     row(f"paper, spotting {len(words)} words", ours)
     on_device = jax.device_put(variables), image[None]

@@ -103,7 +103,10 @@ def _pixels(image: Image.Image) -> np.ndarray:
         values -= min(values.min(), 0)
         tops = (1,) if image.mode == "F" else (255, 4095, 65535)
         white = next((top for top in tops if values.max() <= top), values.max())
-        image = Image.fromarray(cv2.convertScaleAbs(values, alpha=255 / float(white)))
+        grey = Image.fromarray(cv2.convertScaleAbs(values, alpha=255 / float(white)))
+        if (clear := image.info.get("transparency")) is not None:
+            grey.putalpha(Image.fromarray(np.asarray(image) != clear))
+        image = grey
     if image.has_transparency_data:
         image = _on_contrasting_ground(image.convert("RGBA"))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))

@@ -69,6 +69,12 @@ def test_deep_greys(tmp_path, kind, white, suffix):
     assert_clean(tmp_path / f"a{suffix}")
 
 
+def test_a_deep_grey_keeps_its_transparent_value(tmp_path):
+    values = np.where(np.array(CLEAN.convert("L")) < 128, 5000, 1).astype(np.uint16)
+    Image.fromarray(values).save(tmp_path / "a.png", transparency=1)
+    assert ((as_rgb(tmp_path / "a.png")[..., 0] > 128) == (values == 1)).all()
+
+
 def test_light_and_dark_ink_together_both_show_on_a_transparent_ground():
     image = Image.new("RGBA", (90, 30))
     ImageDraw.Draw(image).rectangle((0, 0, 20, 20), "black")

@@ -10,6 +10,7 @@ import pytest
 from helpers import srsts
 
 from srsts_jax.config.files import load_config
+from srsts_jax.inference.detection import enlarged_part
 from srsts_jax.inference.spotter import Spotter
 from srsts_jax.model.heads import Anchors
 from srsts_jax.model.networks import variable_shapes
@@ -51,16 +52,20 @@ def released(request, seeded, tmp_path_factory):
 
 @LEVELS
 def test_maps_match(released, level, stride):
-    _, logits, encoded, expected = released
+    model, logits, encoded, expected = released
     pyramids = {
-        "box": encoded.boundary.distances,
-        "coefficients": encoded.boundary.coefficients,
         "prototypes": encoded.boundary.prototypes,
         "characters": encoded.reader,
         "offsets": encoded.sampler,
     }
     maps = {name: pyramid.maps()[level][0] for name, pyramid in pyramids.items()}
     maps["anchor"] = jax.nn.sigmoid(logits[level][0, ..., None])
+    maps["prototypes"] = enlarged_part(maps["prototypes"], stride, slice(None), slice(None))
+    points = (np.indices(logits[level].shape[1:]).transpose(1, 2, 0)[..., ::-1] + 0.5) * stride
+    anchors = Anchors(points.reshape(1, -1, 2), np.full((1, logits[level].size), level))
+    shapes = model.locate(encoded, anchors)[1]
+    maps["box"] = np.abs(shapes.boxes.reshape(*points.shape[:2], 4) - np.tile(points, 2))
+    maps["coefficients"] = shapes.coefficients.reshape(*points.shape[:2], -1)
     for name, ours in maps.items():
         # Boxes reach 400 pixels, where float32's own steps are 3e-5 apart.
         rtol = 1e-6 if name == "box" else 0

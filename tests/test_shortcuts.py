@@ -11,10 +11,13 @@ from helpers import NARROW_PAPER, sign
 
 from srsts_jax.config.files import load_config
 from srsts_jax.inference import programs
+from srsts_jax.inference.detection import enlarged_part
 from srsts_jax.model import winograd
-from srsts_jax.model.heads import Anchors
+from srsts_jax.model.boundaries import mask_logits
+from srsts_jax.model.heads import Anchors, MaskMaps
 from srsts_jax.model.layers import conv
 from srsts_jax.model.networks import variable_shapes
+from srsts_jax.model.pyramid import Pyramid
 from srsts_jax.model.srsts import SRSTS
 
 
@@ -53,13 +56,22 @@ def test_the_papers_heads_give_the_same_at_points_as_on_whole_maps():
     def heads(model, sparse):
         encoded = model.encode(images, sparse=sparse)[1]
         assert (encoded.reader is None) == sparse
-        courses = model.locate(encoded, anchors)[0]
-        return courses.ribbons, model.read(encoded, ribbons, anchors.levels).logits
+        courses, shapes = model.locate(encoded, anchors)
+        reading = model.read(encoded, ribbons, anchors.levels)
+        return courses.ribbons, shapes.boxes, shapes.coefficients, reading.logits
 
     both = jax.jit(lambda v: [model.apply(v, one, method=heads) for one in (True, False)])
     for sparse, dense in zip(*both(variables), strict=True):
         assert np.std(dense) > 0.01
         np.testing.assert_allclose(sparse, dense, rtol=1e-4, atol=1e-4)
+
+
+def test_a_mask_trains_on_the_prototypes_that_decoding_uses():
+    level = np.random.default_rng(0).normal(size=(1, 6, 9, 1)).astype(np.float32)
+    maps, box = MaskMaps(None, None, Pyramid.of([level], [4])), np.array([[[11, 3, 31, 23]]])
+    trained = mask_logits(maps, np.ones((1, 1, 1)), np.zeros((1, 1), int), box, 20)[0, 0]
+    decoded = enlarged_part(level[0], 4, slice(3, 23), slice(11, 31))[..., 0]
+    np.testing.assert_allclose(trained, decoded, atol=1e-5)
 
 
 def test_no_program_is_stored_while_jaxs_own_cache_is_on(tmp_path, monkeypatch):

@@ -1,11 +1,25 @@
-"""Lets a command's process keep the memory that it frees."""
+"""How a command's process manages its memory."""
 
 import ctypes
+import gc
 import mmap
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # glibc's numbers for its settings
 _KEPT = 2**29
+
+
+@contextmanager
+def no_collections() -> Iterator[None]:
+    """For imports. Their many objects stay, so Python need never search them for garbage."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def keep_freed_memory() -> None:

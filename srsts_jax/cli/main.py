@@ -1,6 +1,8 @@
 """The `srsts` command."""
 
+import atexit
 import gc
+import os
 import sys
 import warnings
 
@@ -35,13 +37,26 @@ app.add_typer(scripts.app, name="scripts")
 def main() -> None:
     gc.set_threshold(100_000)  # importing and tracing make many objects, and little garbage
     warnings.filterwarnings("ignore", module=r"PIL\.")  # a file that matters gets a line from us
+    atexit.register(_leave_at_once)  # registered first, so it runs last
     try:
         app(prog_name="srsts")
-    except InputError as error:
-        complain(error)
+    except SystemExit as end:
+        if end.code:
+            atexit.unregister(_leave_at_once)
+        raise
+    except BaseException as error:
+        atexit.unregister(_leave_at_once)
+        if isinstance(error, OSError) and error.filename:
+            complain(f"{error.filename}: {error.strerror}")
+        elif isinstance(error, InputError | OSError):
+            complain(error)
+        else:
+            raise
         sys.exit(1)
-    except OSError as error:
-        complain(f"{error.filename}: {error.strerror}" if error.filename else error)
-        sys.exit(1)
-    finally:
-        gc.freeze()  # Python then leaves without a last collection
+
+
+def _leave_at_once() -> None:
+    """After a success. Taking JAX's objects apart would add a tenth to a short command's time."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(0)

@@ -1,13 +1,16 @@
 """What the commands share: messages and progress on standard error, and a guard for outputs."""
 
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from srsts_jax.errors import InputError
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+T = TypeVar("T")
 
 
 def complain(error: object) -> None:
@@ -35,6 +38,15 @@ def drawing_paths(images: list[Path], folder: Path, ending: str) -> dict[Path, P
         taken.add(str(path.resolve()).lower())
         paths[image] = path
     return paths
+
+
+def tracked(items: Iterable[T], count: int, description: str) -> Iterator[T]:
+    """With a progress bar where one helps; it is slow to import."""
+    if count > 1 and sys.stderr.isatty():
+        with progress_bar() as bar:
+            yield from bar.track(items, count, description=description)
+    else:
+        yield from items
 
 
 def progress_bar(transient: bool = True) -> "Progress":

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
@@ -11,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from srsts_jax.cli.allocator import keep_freed_memory
-from srsts_jax.cli.output import complain, drawing_paths, progress_bar, refuse_overwriting
+from srsts_jax.cli.allocator import keep_freed_memory, no_collections
+from srsts_jax.cli.output import complain, drawing_paths, refuse_overwriting, tracked
 from srsts_jax.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,10 +48,19 @@ def spot(
     """
 
     def load() -> "Callable[[np.ndarray], Words]":
-        from srsts_jax.inference.spotter import Spotter
+        from srsts_jax.spelling import ngrams
+        from srsts_jax.weights.file import load_weights
+
+        with ThreadPoolExecutor(1) as pool:  # NumPy can work while Python imports JAX
+            loading = pool.submit(load_weights, weights)
+            pool.submit(ngrams.load)
+            from srsts_jax.inference.spotter import Spotter
+        spotter = Spotter(loading.result())
+        if not lexicon:
+            return spotter
         from srsts_jax.lexicon import Lexicon
 
-        return partial(Spotter.load(weights), lexicon=Lexicon.load(lexicon) if lexicon else None)
+        return partial(spotter, lexicon=Lexicon.load(lexicon))
 
     refuse_overwriting(out, weights, lexicon)
     spot_each(paths, load, draw, out)
@@ -66,14 +76,15 @@ def spot_each(
     keep_freed_memory()
     from srsts_jax.drawing import draw_words
     from srsts_jax.images import SPOTTED, as_rgb, save_jpeg
-    from srsts_jax.inference.devices import spread
     from srsts_jax.weights.file import SHIPPED
     from srsts_jax.words import json_line
 
     images, failed = _expanded(paths, draw)
     refuse_overwriting(out, *images, *SHIPPED.parent.iterdir())
     drawings = drawing_paths(images, draw, SPOTTED) if draw else {}
-    spotter = load()
+    with no_collections():
+        spotter = load()
+    from srsts_jax.inference.devices import spread
 
     def work(path: Path) -> "tuple[int, int, Words, str]":
         pixels = as_rgb(path)
@@ -89,9 +100,8 @@ def spot_each(
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
     tabular = out is None and sys.stdout.isatty()
-    with out.open("wb") if out else nullcontext(sys.stdout.buffer) as lines, progress_bar() as bar:
-        results = spread(work, images)
-        for path, result in bar.track(results, len(images), description="spotting"):
+    with out.open("wb") if out else nullcontext(sys.stdout.buffer) as lines:
+        for path, result in tracked(spread(work, images), len(images), "spotting"):
             try:
                 width, height, words, mishap = result.result()
             except InputError as error:

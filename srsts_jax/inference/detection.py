@@ -7,7 +7,8 @@ import numpy as np
 
 from srsts_jax import geometry
 from srsts_jax.config.model import DecodingConfig
-from srsts_jax.inference.sizing import View
+from srsts_jax.inference.canvas import View
+from srsts_jax.inference.scores import of_ribbons
 from srsts_jax.inference.suppression import distinct, distinct_boxes
 from srsts_jax.model.heads import Anchors, MaskMaps, MaskShapes, RibbonShapes
 
@@ -49,11 +50,9 @@ def find_anchors(
 def from_ribbons(
     shapes: RibbonShapes, scores: np.ndarray, config: DecodingConfig
 ) -> list[Detection]:
-    quality = sigmoid(shapes.quality_logits)
     outlines = (geometry.quadrilateral if config.rectangles else geometry.outline)(shapes.ribbons)
-    scores = scores * quality
-    order = np.argsort(-scores, kind="stable")
-    order = order[quality[order] >= config.outline_threshold]
+    scores = of_ribbons(scores, sigmoid(shapes.quality_logits), config)
+    order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
     kept = distinct(outlines[order], config.overlap_threshold)
     return [Detection(index, outlines[index], float(scores[index])) for index in order[kept]]
 
@@ -64,11 +63,12 @@ def from_masks(
     """NMS on the boxes; then each survivor's mask, inside its box, gives its largest contour."""
     order = np.argsort(-scores, kind="stable")
     boxes = shapes.boxes
-    prototypes = maps.prototypes.maps()
+    levels = [*zip(maps.prototypes.maps(), maps.prototypes.layout[:, 3].tolist(), strict=True)]
     detections = []
     for index in order[distinct_boxes(boxes[order], config.overlap_threshold)]:
         left, top, right, bottom = np.rint(boxes[index].clip(0)).astype(int)
-        inside = prototypes[anchors.levels[index]][0, top:bottom, left:right]
+        prototypes, stride = levels[anchors.levels[index]]
+        inside = enlarged_part(prototypes[0], stride, slice(top, bottom), slice(left, right))
         mask = sigmoid(inside @ shapes.coefficients[index])
         polygon = _contour(mask, config)
         if polygon is not None:
@@ -76,6 +76,17 @@ def from_masks(
                 Detection(index, polygon + np.array([left, top]), float(scores[index]))
             )
     return detections
+
+
+def enlarged_part(prototypes: np.ndarray, stride: int, *pixels: slice) -> np.ndarray:
+    """These rows and columns of the prototypes [rows, columns, count] at the image's size."""
+    for axis, part in enumerate(pixels):
+        cells = prototypes.shape[axis]
+        weights = geometry.interpolation(cells, cells * stride)[part]
+        used = np.flatnonzero(weights.any(0))
+        prototypes = np.tensordot(weights[:, used], prototypes.take(used, axis), (1, axis))
+        prototypes = prototypes.swapaxes(0, axis)
+    return np.maximum(prototypes, 0)
 
 
 def _contour(mask: np.ndarray, config: DecodingConfig) -> np.ndarray | None:

@@ -20,7 +20,6 @@ from srsts_jax.weights.file import Weights
 _OUTLINED_AT_ONCE = 512
 _LOCATED_AT_ONCE = 24
 _POINTS_AT_ONCE = 240
-_PATCHES_AT_ONCE = 100  # for a reader with a tower, where each point costs four times as much
 
 
 def variables_of(weights: Weights) -> Variables:
@@ -49,6 +48,6 @@ class Network:
         return self._run.in_chunks("locate", self.config, _LOCATED_AT_ONCE, anchors, encoded)
 
     def read(self, encoded: Encoded, ribbons: np.ndarray, levels: np.ndarray) -> Texts:
-        points = _PATCHES_AT_ONCE if encoded.reader is None else _POINTS_AT_ONCE
-        size, places = max(points // ribbons.shape[1], 1), (ribbons.astype(np.float32), levels)
+        size = max(_POINTS_AT_ONCE // ribbons.shape[1], 1)
+        places = ribbons.astype(np.float32), levels
         return self._run.in_chunks("read", (self.config, self._spelling), size, places, encoded)

@@ -10,7 +10,6 @@ import pickle
 import platform
 import threading
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
@@ -28,7 +27,6 @@ from srsts_jax.model.heads import Variables
 from srsts_jax.places import write_whole
 
 _KEPT = 200  # files; the least recently used go
-_EARLY = 5
 _SOURCES = (
     "model/*.py",
     "spelling/*.py",
@@ -40,7 +38,6 @@ _SOURCES = (
 _COMPILING = threading.Lock()  # one at a time, since each takes hundreds of megabytes
 
 _programs: dict[Hashable, Any] = {}
-_early: dict[Path, Future[Any]] = {}
 _locks: dict[Hashable, threading.Lock] = {}
 
 
@@ -110,8 +107,7 @@ def _stored(identity: str, device: Any, make: Callable[[], Any]) -> Any:
     if not (folder := _folder()):
         return make()
     path = folder / f"{_origin(device)}-{_digest(identity)}.program"
-    early = _early.pop(path, None)
-    if program := early.result() if early else _loaded(path, device):
+    if program := _loaded(path, device):
         with suppress(OSError):
             path.touch()
         return program
@@ -123,17 +119,6 @@ def _stored(identity: str, device: Any, make: Callable[[], Any]) -> Any:
         for old in sorted(folder.glob("*.program"), key=os.path.getmtime)[:-_KEPT]:
             old.unlink()
     return program
-
-
-@cache
-def load_early() -> None:
-    """Starts to load the programs that were used last, while the caller reads its weights."""
-    if folder := _folder():
-        device, loader = devices.current(), ThreadPoolExecutor(1)
-        with suppress(OSError):
-            paths = sorted(folder.glob(f"{_origin(device)}-*.program"), key=os.path.getmtime)
-            _early.update({path: loader.submit(_loaded, path, device) for path in paths[-_EARLY:]})
-        loader.shutdown(wait=False)
 
 
 def _digest(text: str) -> str:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,11 +12,12 @@ from srsts_jax.images import ImageLike, as_rgb
 from srsts_jax.inference.devices import spread
 from srsts_jax.inference.network import Network
 from srsts_jax.inference.order import reading_order
-from srsts_jax.inference.programs import load_early
 from srsts_jax.inference.sighting import sight
-from srsts_jax.lexicon import Lexicon
 from srsts_jax.weights.file import Weights, load_weights
 from srsts_jax.words import Word
+
+if TYPE_CHECKING:
+    from srsts_jax.lexicon import Lexicon
 
 
 class Spotter:
@@ -33,10 +35,9 @@ class Spotter:
     @classmethod
     def load(cls, weights: str | os.PathLike[str] | None = None) -> "Spotter":
         """From a weights file; by default, the shipped one."""
-        load_early()
         return cls(load_weights(weights))
 
-    def __call__(self, image: ImageLike, lexicon: Lexicon | None = None) -> list[Word]:
+    def __call__(self, image: ImageLike, lexicon: "Lexicon | None" = None) -> list[Word]:
         """The words in a file, a PIL image or an RGB array [H, W, 3] of uint8, in reading order.
 
         With a lexicon, each word's text is its nearest entry.
@@ -50,7 +51,7 @@ class Spotter:
         ]
 
     def map(
-        self, images: Iterable[ImageLike], lexicon: Lexicon | None = None
+        self, images: Iterable[ImageLike], lexicon: "Lexicon | None" = None
     ) -> Iterator[list[Word]]:
         """The words in each image, in order. Several are worked on at once, on all devices."""
         # Pixels are copied at once, since a video or a TIFF gives one object again and again.

@@ -37,7 +37,7 @@ def encode(config: ModelConfig, variables: Variables, images: Array) -> tuple[An
 def _padded(pyramid: Pyramid) -> Pyramid:
     """To one of very few lengths, so that most photos share the later stages' programs."""
     cells = pyramid.cells.shape[1]
-    room = int(6.5 * 4 ** math.ceil(math.log(cells / 6.5, 4)))  # canvases of 0.3 and 1.3 megapixels
+    room = int(6.5 * 2 ** math.ceil(math.log2(cells / 6.5)))  # canvases of 0.65 and 1.3 megapixels
     return Pyramid(
         jnp.pad(pyramid.cells, ((0, 0), (0, max(room - cells, 0)), (0, 0))), pyramid.layout
     )

@@ -15,6 +15,8 @@ import numpy as np
 
 from srsts_jax import geometry
 from srsts_jax.inference import recognition, sizing, stages
+from srsts_jax.inference import scores as rules
+from srsts_jax.inference.canvas import Canvas, View, ground, resizings
 from srsts_jax.inference.network import variables_of
 from srsts_jax.model import winograd
 from srsts_jax.model.heads import Anchors, Encoded, MaskShapes, Texts
@@ -46,18 +48,17 @@ class WholeSpotter:
                 for canvas in sizing.canvases(np.zeros(photo.shape, np.uint8), config)
             ]
         classes, scores, outlines = (jnp.concatenate(parts) for parts in zip(*looks, strict=True))
-        scores = _distinct(
-            outlines, scores * (scores >= config.score_threshold), config.overlap_threshold
-        )
-        scores, best = jax.lax.top_k(scores, self.words)
+        ranks = rules.precedence(scores, (classes > 0).sum(-1))
+        scores *= _distinct(outlines, ranks, config.overlap_threshold) > 0
+        scores, best = jax.lax.top_k(scores * (scores >= config.score_threshold), self.words)
         codes = jnp.array([0, *map(ord, self.weights.model.alphabet)])[classes[best]]
         return codes * (scores[:, None] > 0), scores, geometry.outline(outlines[best])
 
-    def _look(self, photo: Array, canvas: sizing.Canvas) -> tuple[Array, Array, Array]:
+    def _look(self, photo: Array, canvas: Canvas) -> tuple[Array, Array, Array]:
         model, config = self.weights.model, self.weights.decoding
         variables = jax.tree.map(jnp.asarray, variables_of(self.weights))
         pixels = _painted(photo, canvas, config.measure == "fitted")
-        logits, encoded = SRSTS(model).apply(variables, pixels[None], sparse=True, method="encode")
+        logits, encoded = SRSTS(model).apply(variables, pixels[None], method="encode")
         assert isinstance(encoded, Encoded)
         on_photo = []
         for level, stride in zip(logits, model.anchor_strides, strict=True):
@@ -73,15 +74,17 @@ class WholeSpotter:
         if isinstance(shapes, MaskShapes):
             outlines = shapes.boxes[0][:, np.array([[[0, 1], [0, 3]], [[2, 1], [2, 3]]])]
         else:
-            outlines, quality = shapes.ribbons[0], jax.nn.sigmoid(shapes.quality_logits[0])
-            scores *= quality * (quality >= config.outline_threshold)
+            outlines = shapes.ribbons[0]
+            scores = rules.of_ribbons(scores, jax.nn.sigmoid(shapes.quality_logits[0]), config)
         scores = _distinct(outlines, scores, config.overlap_threshold)
-        classes = jnp.zeros((self.words, 1), jnp.int32)
+        low = rules.left_to_the_largest_view(courses.ribbons[0])
+        scores *= _on_view(anchors.points[0], canvas.views[0]) | ~low
+        classes, confidences = jnp.zeros((self.words, 1), jnp.int32), jnp.ones(self.words)
         if model.reads:
             read = partial(stages.read, (model, config.spelling), variables, encoded)
             classes, confidences = self._transcribed(read, courses.ribbons[0], anchors, scores > 0)
-            scores *= confidences
-        return classes, jnp.sqrt(scores), _on_photo(outlines, anchors.points[0], canvas)
+        scores = rules.of_words(scores, confidences)
+        return classes, scores, _on_photo(outlines, anchors.points[0], canvas)
 
     def _transcribed(
         self, read: Callable[..., Texts], ribbons: Array, anchors: Anchors, alive: Array
@@ -98,9 +101,7 @@ class WholeSpotter:
             texts = read((geometry.resampled(both_ways[chosen], count)[None], levels[chosen][None]))
             own, written = texts.classes[0], texts.classes[0] > 0
             sureness = (texts.probabilities[0, :, :, 1:].max(-1) * written).sum(-1)
-            kept = (written.sum(-1) >= config.min_characters) & (
-                sureness > config.text_threshold * written.sum(-1)
-            )
+            kept = rules.legible(written.sum(-1), sureness, config)
             confidence = texts.confidences[0] * (1 - texts.turned[0]) * kept
             slots = rows[:, None] == chosen
             slot, done = slots.argmax(1), slots.any(1) & pending
@@ -127,23 +128,27 @@ class WholeSpotter:
         return classes[best], confidences[best]
 
 
-def _painted(photo: Array, canvas: sizing.Canvas, on_own_ground: bool) -> Array:
+def _painted(photo: Array, canvas: Canvas, on_own_ground: bool) -> Array:
     copy = photo.astype(jnp.float32)
-    pixels = jnp.zeros(canvas.pixels.shape) + (sizing.ground(copy, jnp) if on_own_ground else 0)
+    pixels = jnp.zeros(canvas.pixels.shape) + (ground(copy, jnp) if on_own_ground else 0)
     for view in canvas.views:
-        for width, height in sizing.resizings(copy.shape, view.extent):
+        for width, height in resizings(copy.shape, view.extent):
             copy = jax.image.resize(copy, (height, width, 3), "linear", antialias=False)
         pixels = jax.lax.dynamic_update_slice(pixels, copy, (*view.corner[::-1].tolist(), 0))
     return pixels
 
 
-def _on_photo(ribbons: Array, anchors: Array, canvas: sizing.Canvas) -> Array:
+def _on_photo(ribbons: Array, anchors: Array, canvas: Canvas) -> Array:
     """Each by the view that its anchor lies on."""
     result = ribbons
     for view in canvas.views:
-        on_view = (jnp.abs(anchors - view.corner - view.extent / 2) <= view.extent / 2 + 4).all(-1)
-        result = jnp.where(on_view[:, None, None, None], view.to_photo(ribbons), result)
+        on_view = _on_view(anchors, view)[:, None, None, None]
+        result = jnp.where(on_view, view.to_photo(ribbons), result)
     return result
+
+
+def _on_view(anchors: Array, view: View) -> Array:
+    return (jnp.abs(anchors - view.corner - view.extent / 2) <= view.extent / 2 + 4).all(-1)
 
 
 def _distinct(ribbons: Array, scores: Array, threshold: float) -> Array:

@@ -8,7 +8,7 @@ import jax.numpy as jnp
 from srsts_jax import geometry
 from srsts_jax.config.model import MaskBoundaryConfig, RibbonBoundaryConfig
 from srsts_jax.model.heads import Anchors, Courses, MaskMaps, MaskShapes, RibbonShapes, Trunk
-from srsts_jax.model.layers import Array, Tower, enlarged, head
+from srsts_jax.model.layers import Array, Tower, head
 from srsts_jax.model.pyramid import Pyramid
 from srsts_jax.model.refiner import Refiner
 
@@ -29,25 +29,22 @@ class MaskBoundary(nn.Module):
         self.prototypes = Tower(widths, self.config.prototypes, bias=0.5)
 
     def prepare(self, trunk: Trunk, train: bool) -> MaskMaps:
-        maps = trunk.maps[: self.levels]
-        distances = [
-            nn.sigmoid(self.box(x, train)) * scale * _LONGEST_REACH
-            for x, scale in zip(maps, self.box_scales, strict=True)
-        ]
-        # The last, 1 x 1 convolution commutes with enlarging, and is cheaper before it.
-        prototypes = [nn.relu(enlarged(self.prototypes(x, train), *trunk.size)) for x in maps]
         return MaskMaps(
-            Pyramid.of(distances, trunk.strides[: self.levels]),
-            trunk.on_anchor_levels(lambda x: jnp.tanh(self.coefficients(x, train))),
-            Pyramid.of(prototypes, (1,) * self.levels),
+            self.box.prepare(trunk, train),
+            self.coefficients.prepare(trunk, train),
+            trunk.on_anchor_levels(lambda x: self.prototypes(x, train)),
         )
 
     def __call__(
         self, features: Pyramid, maps: MaskMaps, anchors: Anchors, courses: Courses
     ) -> MaskShapes:
-        distances = maps.distances.sample(anchors.points, anchors.levels)
-        boxes = jnp.tile(anchors.points, 2) + distances * jnp.array([-1, -1, 1, 1])
-        return MaskShapes(boxes, maps.coefficients.sample(anchors.points, anchors.levels))
+        places = anchors.points, anchors.levels
+        distances = nn.sigmoid(self.box.sample(features, maps.box, *places))
+        distances *= jnp.asarray(self.box_scales)[anchors.levels][..., None] * _LONGEST_REACH
+        return MaskShapes(
+            jnp.tile(anchors.points, 2) + distances * jnp.array([-1, -1, 1, 1]),
+            jnp.tanh(self.coefficients.sample(features, maps.coefficients, *places)),
+        )
 
 
 def mask_logits(
@@ -57,7 +54,10 @@ def mask_logits(
     steps = (jnp.arange(side) + 0.5) / side
     grid = jnp.stack(jnp.meshgrid(steps, steps), axis=-1)
     low, high = boxes[..., None, None, :2], boxes[..., None, None, 2:]
-    prototypes = maps.prototypes.sample(low + (high - low) * grid, levels)
+    layout = maps.prototypes.layout[levels][..., None, None, :]
+    cells, stride = layout[..., 2:0:-1], layout[..., 3:]
+    aligned = (low + (high - low) * grid - 0.5) * (cells - 1) / (cells * stride - 1) + 0.5
+    prototypes = nn.relu(maps.prototypes.sample(aligned * stride, levels))
     return (prototypes * coefficients[..., None, None, :]).sum(-1)
 
 

@@ -24,7 +24,7 @@ class Trunk(NamedTuple):
     anchor_levels: int  # how many of the maps carry anchors
     size: tuple[int, int]  # of the image
     stems: Callable[[], Pyramid]  # the backbone's stem, run on each octave of the image
-    sparse: bool  # only a few words will be read, so deep towers are better run at their points
+    sparse: bool  # only a few words will be read, so towers are better run at their points
 
     def on_anchor_levels(self, tower: Callable[[Array], Array]) -> Pyramid:
         count = self.anchor_levels
@@ -84,9 +84,11 @@ class Texts:
 @register_dataclass
 @dataclass(frozen=True)
 class MaskMaps:
-    distances: Pyramid  # to the left, top, right and bottom of the box, in pixels
-    coefficients: Pyramid
-    prototypes: Pyramid  # one set for each level, all at stride 1
+    """Each tower's outputs, before their activation."""
+
+    box: Pyramid | None
+    coefficients: Pyramid | None
+    prototypes: Pyramid  # to be enlarged to the image, with aligned corners, and then rectified
 
 
 @register_dataclass

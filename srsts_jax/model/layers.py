@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from srsts_jax import geometry
-from srsts_jax.model import batch_axis, winograd
+from srsts_jax.model import batch_axis, sparse, winograd
 from srsts_jax.model.heads import Trunk
 from srsts_jax.model.pyramid import Pyramid
 
@@ -106,10 +106,15 @@ class Tower(nn.Module):
         """Its outputs at these points, as `Pyramid.sample` gives them."""
         if prepared is not None:
             return prepared.sample(points, levels, zero_outside)
-        layers = [partial(layer, train=False, padded=False) for layer in self._layers()]
-        x, share = features.sample_after(layers, points, levels, zero_outside)
-        x = self.output((x / jnp.maximum(share, 1e-9)).reshape(-1, 1, 1, x.shape[-1]))
-        return x.reshape(*share.shape[:-1], -1) * share
+        corners = features.corners(points, levels, zero_outside)
+        cells, weights = (jnp.stack(part, -1) for part in zip(*corners, strict=True))
+        layers: list[Any] = [
+            partial(layer.apply, variables, train=False, padded=False)
+            for layer, variables in (one.unbind() for one in self._layers())
+        ]
+        x = sparse.after(features, layers, jnp.where(weights > 0, cells, sparse.NOWHERE))
+        x = self.output(x.reshape(-1, 1, 1, x.shape[-1])).reshape(*cells.shape, -1)
+        return (x * weights[..., None]).sum(-2)
 
 
 def recomputed(module: Any, remat: bool) -> Any:

@@ -1,6 +1,6 @@
 """Feature maps at several strides, from which each anchor samples at a level of its own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import jax
@@ -50,6 +50,16 @@ class Pyramid:
 
         Outside a map they repeat its edge, or are zero.
         """
+        parts = [
+            _gather(self.cells, cell) * weight[..., None]
+            for cell, weight in self.corners(points, levels, zero_outside)
+        ]
+        return sum(parts[1:], parts[0])
+
+    def corners(
+        self, points: Array, levels: Array, zero_outside: bool
+    ) -> list[tuple[Array, Array]]:
+        """The four cells around each point, with their weights."""
         layout = self.layout[levels].reshape(*levels.shape, *(1,) * (points.ndim - 3), 4)
         start, rows, columns, stride = jnp.moveaxis(layout, -1, 0)
         x, y = points[..., 0] / stride - 0.5, points[..., 1] / stride - 0.5
@@ -65,42 +75,11 @@ class Pyramid:
                 for cell, weight in pairs
             ]
 
-        corners = [
-            _gather(self.cells, start + row * columns + column) * (vertical * horizontal)[..., None]
+        return [
+            (start + row * columns + column, vertical * horizontal)
             for row, vertical in neighbours(y, rows)
             for column, horizontal in neighbours(x, columns)
         ]
-        return sum(corners[1:], corners[0])
-
-    def sample_after(
-        self,
-        layers: Sequence[Callable[[Array], Array]],
-        points: Array,
-        levels: Array,
-        zero_outside: bool = False,
-    ) -> tuple[Array, Array]:
-        """What `sample` would give had these layers run on the whole maps, for the price of a small
-        patch at each point; and the share of each sample that is not the zero outside.
-
-        Each layer is a 3 x 3 filter that takes a cell off every side.
-        """
-        layout = self.layout[levels].reshape(*levels.shape, *(1,) * (points.ndim - 3), 4)
-        start, rows, columns, stride = jnp.moveaxis(layout[..., None], -2, 0)
-        counts, position = jnp.concatenate([columns, rows], -1), points / stride - 0.5
-        position = position if zero_outside else jnp.clip(position, 0, counts - 1)
-        low, reach = jnp.floor(position), len(layers)
-        cells = low.astype(jnp.int32)[..., None] + np.arange(-reach, reach + 2)
-        x, y = cells[..., 0, None, :], cells[..., 1, :, None]
-        start, rows, columns = start[..., None], rows[..., None], columns[..., None]
-        inside = (x >= 0) & (x < columns) & (y >= 0) & (y < rows)
-        patches = _gather(self.cells, jnp.where(inside, start + y * columns + x, 0))
-        for layer in layers:
-            patches = layer((patches * inside[..., None]).reshape(-1, *patches.shape[-3:]))
-            inside = inside[..., 1:-1, 1:-1]
-            patches = patches.reshape(*inside.shape, -1)
-        pairs = jnp.stack([low + 1 - position, position - low], axis=-1)
-        weights = (pairs[..., 0, None, :] * pairs[..., 1, :, None] * inside)[..., None]
-        return (patches * weights).sum((-3, -2)), weights.sum((-3, -2))
 
 
 def _gather(cells: Array, index: Array) -> Array:

@@ -96,8 +96,8 @@ class SRSTS(nn.Module):
     ) -> tuple[tuple[Array, ...], Encoded]:
         """The anchor logits of each level, and what `locate` and `read` need.
 
-        With `sparse`, the dense sampler's and readers' maps are left for those to compute, only
-        where they are read. The results are the same; it is not for training.
+        With `sparse`, the heads' maps are left for those to compute, only where they are read.
+        The results are the same; it is not for training.
         """
         images = standardised(images).astype(self.dtype)
         stem = self.backbone.stem(images, train)

@@ -77,6 +77,9 @@ class Convolve(nn.Module):
         suited = not _AVOIDED.get() and jax.default_backend() == "cpu" and x.dtype == jnp.float32
         if suited and taps == {1}:  # as a convolution, its gradient is ten times slower
             return x[:, :: strides[0], :: strides[1]] @ kernel[0, 0]
+        if suited and x.shape[1:-1] == kernel.shape[:-2] and not pad:  # a single output
+            y = x.reshape(len(x), -1) @ kernel.reshape(-1, kernel.shape[-1])
+            return jnp.expand_dims(y, range(1, x.ndim - 1))
         if not suited or taps != {3} or strides[-1] > 1 or narrow:
             return jax.lax.conv_general_dilated(x, kernel, strides, padding, **options)
         if kernel.ndim == 3 or strides[0] == 1:

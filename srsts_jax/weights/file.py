@@ -9,9 +9,8 @@ import os
 from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
-from typing import Any, Generic, Literal
+from typing import TYPE_CHECKING, Any, Generic, Literal
 
-import jax
 import msgspec
 import numpy as np
 import safetensors
@@ -21,8 +20,10 @@ from typing_extensions import TypeVar
 from srsts_jax.config.identifier import IdentifierConfig, NetworkConfig
 from srsts_jax.config.model import DecodingConfig, ModelConfig
 from srsts_jax.errors import InputError
-from srsts_jax.model.heads import Variables
 from srsts_jax.places import local_copy, place, write_whole
+
+if TYPE_CHECKING:
+    from srsts_jax.model.heads import Variables
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("compact.safetensors")
@@ -36,7 +37,7 @@ Network = TypeVar("Network", bound=NetworkConfig, default=ModelConfig, covariant
 class Weights(Generic[Network]):
     model: Network
     decoding: DecodingConfig  # a script identifier makes no use of it
-    variables: Variables
+    variables: "Variables"
     training: dict[str, Any] = field(default_factory=dict)  # how they were made
 
 
@@ -46,6 +47,8 @@ def save_weights(
     kernels: Literal["float32", "int8"] = "float32",
 ) -> None:
     """With `kernels="int8"` the file is a quarter of the size."""
+    import jax  # only here, so that a file can be read while JAX is being imported
+
     tensors = {}
     for keys, value in jax.tree.leaves_with_path(jax.device_get(weights.variables)):
         name = jax.tree_util.keystr(keys, simple=True, separator="/")
@@ -94,7 +97,7 @@ def load_network(path: str | os.PathLike[str], kind: type[Network]) -> Weights[N
         raise InputError(f"{path}: {cause}: {error}") from None
 
 
-def _variables(tensors: dict[str, np.ndarray]) -> Variables:
+def _variables(tensors: dict[str, np.ndarray]) -> "Variables":
     tree: Variables = {}
     for name, array in tensors.items():
         if not name.endswith(".scale"):

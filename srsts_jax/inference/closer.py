@@ -1,0 +1,74 @@
+"""A second look, on enlarged tiles, at small print or at a banner. Most photos need none."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from srsts_jax import geometry
+from srsts_jax.config.model import DecodingConfig
+from srsts_jax.inference.canvas import Canvas, blank, ground, pasted, resized
+from srsts_jax.inference.sizing import fitted_side
+
+_MANY_SMALL = 24  # words in a photo that make a closer look worth its time
+_COMFORTABLE = 20  # pixels: the height that it brings them to
+_CLOSEST = 2  # times the photo's own pixels
+_LEAST_GAIN = 1.35
+_OVERLAP = 224  # of tiles
+_SURELY_WHOLE = 160  # the longest word that lies whole on the tile nearest to it
+
+
+@dataclass(frozen=True)
+class CloserLook:
+    tiles: Iterable[Canvas] = ()
+    replaced: frozenset[int] = frozenset()  # words of the first look, which then need no reading
+    tallest: float = math.inf  # in the photo's pixels; a taller word is left to the first look
+
+
+def closer_look(
+    image: np.ndarray, first: Canvas, ribbons: np.ndarray, config: DecodingConfig
+) -> CloserLook:
+    """`ribbons` are those found on the `first` canvas, in the photo's pixels."""
+    if not config.closer_below:
+        return CloserLook()
+    scale = first.views[0].scale.max()
+    least = config.closer_below / scale
+    heights, lengths = geometry.height(ribbons), geometry.length(ribbons)
+    small = (heights < least) & (lengths > heights)
+    dense = small.sum() >= _MANY_SMALL
+    if dense:
+        closer = min(_COMFORTABLE / np.median(heights[small]), _CLOSEST)
+    else:  # only a banner gains from this
+        closer = min(fitted_side(image, config) / math.sqrt(image.size / 3), _CLOSEST)
+    if closer < _LEAST_GAIN * scale:
+        return CloserLook()
+    if not dense:
+        return CloserLook(_tiles(image, closer, first, None))
+    return CloserLook(
+        _tiles(image, closer, first, ribbons[small].mean((1, 2))),
+        frozenset(np.flatnonzero(small & (lengths * closer < _SURELY_WHOLE)).tolist()),
+        2 * least,
+    )
+
+
+def _tiles(
+    image: np.ndarray, scale: float, like: Canvas, wanted: np.ndarray | None
+) -> Iterator[Canvas]:
+    """Overlapping canvases that show the photo at this scale, or just its `wanted` points."""
+    size, whole = np.array(like.pixels.shape[1::-1]), np.array(image.shape[1::-1])
+    copy, colour = resized(image, whole * scale), ground(image)
+    extent = np.array(copy.shape[1::-1])
+    step = np.maximum(size - _OVERLAP, size // 2)
+    counts = np.maximum(np.ceil((extent - size) / step), 0).astype(int) + 1
+    starts = [
+        np.linspace(0, beyond, count).astype(int) if count > 1 else np.array([beyond // 2])
+        for beyond, count in zip(extent - size, counts, strict=True)
+    ]
+    corners = np.array([(x, y) for y in starts[1] for x in starts[0]])
+    if wanted is not None:
+        distances = np.abs((wanted * scale)[:, None] - corners - size / 2).sum(-1)
+        corners = corners[np.unique(distances.argmin(1))]
+    for corner in corners:
+        pixels = blank(size, colour)
+        yield Canvas(pixels, [pasted(copy, pixels, -corner, whole)])
