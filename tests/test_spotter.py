@@ -13,7 +13,9 @@ from helpers import box, sign
 from PIL import Image, ImageDraw, ImageFont
 
 from srsts_jax import InputError, Spotter, Word, geometry
+from srsts_jax.config.model import DecodingConfig
 from srsts_jax.inference.order import reading_order
+from srsts_jax.inference.rules import precedence
 from srsts_jax.inference.sizing import canvases
 from srsts_jax.lexicon import Lexicon
 from srsts_jax.model.srsts import SRSTS
@@ -155,6 +157,12 @@ def test_a_long_thin_banner(spotter):
     words = spotter(banner)
     assert texts(words) == ["first", "middle", "last"]
     np.testing.assert_allclose([word.anchor[0] for word in words], (150, 5950, 11850), atol=30)
+
+
+def test_a_whole_word_ousts_its_part_unless_it_would_then_be_dropped():
+    config = DecodingConfig(wholeness=0.4, score_threshold=0.45)
+    part = precedence(0.62, 4, config)
+    assert precedence(0.44, 12, config) < part < precedence(0.5, 12, config)
 
 
 def test_reading_order_follows_an_arch_then_goes_down():

@@ -37,26 +37,28 @@ app.add_typer(scripts.app, name="scripts")
 def main() -> None:
     gc.set_threshold(100_000)  # importing and tracing make many objects, and little garbage
     warnings.filterwarnings("ignore", module=r"PIL\.")  # a file that matters gets a line from us
-    atexit.register(_leave_at_once)  # registered first, so it runs last
+    # Taking JAX's objects apart would add a tenth to a short command's time. Registered first,
+    # this runs after every other exit handler.
+    atexit.register(os._exit, 0)
     try:
-        app(prog_name="srsts")
-    except SystemExit as end:
-        if end.code:
-            atexit.unregister(_leave_at_once)
+        _run()
+    except BaseException:
+        atexit.unregister(os._exit)
         raise
-    except BaseException as error:
-        atexit.unregister(_leave_at_once)
-        if isinstance(error, OSError) and error.filename:
-            complain(f"{error.filename}: {error.strerror}")
-        elif isinstance(error, InputError | OSError):
-            complain(error)
-        else:
-            raise
+
+
+def _run() -> None:
+    """Returns only after a success, with all its output written."""
+    try:
+        try:
+            app(prog_name="srsts")
+        except SystemExit as end:
+            if end.code:
+                raise
+        print(end="", flush=True)
+    except InputError as error:
+        complain(error)
         sys.exit(1)
-
-
-def _leave_at_once() -> None:
-    """After a success. Taking JAX's objects apart would add a tenth to a short command's time."""
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(0)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else error)
+        sys.exit(1)

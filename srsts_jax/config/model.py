@@ -183,6 +183,9 @@ class DecodingConfig(Section, frozen=True):
     anchor_threshold: Fraction = 0.35
     peaks_only: bool = True  # take only local maxima of the anchor map
     overlap_threshold: Fraction = 0.4  # of two outlines that overlap this much, the worse goes
+    # Between scales, the better word has the higher score times this power of its text's length,
+    # since a part is easier to be sure of than the whole.
+    wholeness: Fraction = 0.0
     outline_threshold: Fraction = 0.3  # on a ribbon's quality, or on a mask's mean
     rectangles: bool = False  # give four corners: a mask's rectangle, or a ribbon's quadrilateral
     # Where a word is read from: the anchor that found it or, as the authors' code has it, the

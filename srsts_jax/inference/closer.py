@@ -16,7 +16,7 @@ _COMFORTABLE = 20  # pixels: the height that it brings them to
 _CLOSEST = 2  # times the photo's own pixels
 _LEAST_GAIN = 1.35
 _OVERLAP = 224  # of tiles
-_SURELY_WHOLE = 160  # the longest word that lies whole on the tile nearest to it
+_SURELY_WHOLE = 0.7  # a word up to this share of the overlap lies whole on the tile nearest to it
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,16 @@ def closer_look(
         return CloserLook()
     if not dense:
         return CloserLook(_tiles(image, closer, first, None))
+    whole = lengths * closer < _SURELY_WHOLE * _overlap(first).min()
     return CloserLook(
         _tiles(image, closer, first, ribbons[small].mean((1, 2))),
-        frozenset(np.flatnonzero(small & (lengths * closer < _SURELY_WHOLE)).tolist()),
+        frozenset(np.flatnonzero(small & whole).tolist()),
         2 * least,
     )
+
+
+def _overlap(like: Canvas) -> np.ndarray:
+    return np.minimum(_OVERLAP, np.array(like.pixels.shape[1::-1]) // 2)
 
 
 def _tiles(
@@ -59,7 +64,7 @@ def _tiles(
     size, whole = np.array(like.pixels.shape[1::-1]), np.array(image.shape[1::-1])
     copy, colour = resized(image, whole * scale), ground(image)
     extent = np.array(copy.shape[1::-1])
-    step = np.maximum(size - _OVERLAP, size // 2)
+    step = size - _overlap(like)
     counts = np.maximum(np.ceil((extent - size) / step), 0).astype(int) + 1
     starts = [
         np.linspace(0, beyond, count).astype(int) if count > 1 else np.array([beyond // 2])

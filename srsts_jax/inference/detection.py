@@ -7,8 +7,8 @@ import numpy as np
 
 from srsts_jax import geometry
 from srsts_jax.config.model import DecodingConfig
+from srsts_jax.inference import rules
 from srsts_jax.inference.canvas import View
-from srsts_jax.inference.scores import of_ribbons
 from srsts_jax.inference.suppression import distinct, distinct_boxes
 from srsts_jax.model.heads import Anchors, MaskMaps, MaskShapes, RibbonShapes
 
@@ -51,8 +51,8 @@ def from_ribbons(
     shapes: RibbonShapes, scores: np.ndarray, config: DecodingConfig
 ) -> list[Detection]:
     outlines = (geometry.quadrilateral if config.rectangles else geometry.outline)(shapes.ribbons)
-    scores = of_ribbons(scores, sigmoid(shapes.quality_logits), config)
-    order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
+    scores = rules.of_ribbons(scores, sigmoid(shapes.quality_logits), config)
+    order = np.argsort(-scores, kind="stable")[: (scores > 0).sum()]
     kept = distinct(outlines[order], config.overlap_threshold)
     return [Detection(index, outlines[index], float(scores[index])) for index in order[kept]]
 

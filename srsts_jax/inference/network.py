@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from srsts_jax.inference.programs import Runner
+from srsts_jax.inference.programs import Runner, load_early
 from srsts_jax.model.heads import (
     Anchors,
     Courses,
@@ -32,6 +32,7 @@ class Network:
     """Takes one image at a time, and gives NumPy arrays with no batch axis."""
 
     def __init__(self, weights: Weights) -> None:
+        load_early()
         self.config, self._spelling = weights.model, weights.decoding.spelling
         self._run = Runner(variables_of(weights), self.config)
 

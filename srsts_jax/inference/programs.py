@@ -10,6 +10,7 @@ import pickle
 import platform
 import threading
 from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
@@ -38,6 +39,7 @@ _SOURCES = (
 _COMPILING = threading.Lock()  # one at a time, since each takes hundreds of megabytes
 
 _programs: dict[Hashable, Any] = {}
+_early: dict[Path, Future[Any]] = {}
 _locks: dict[Hashable, threading.Lock] = {}
 
 
@@ -99,15 +101,16 @@ def _run(stage: str, settings: Hashable, placed: _Placed, arguments: tuple[Any, 
     key = stage, settings, placed.identity, _shapes(arguments), jax.default_matmul_precision.value
     with _locks.setdefault(key, threading.Lock()):
         if key not in _programs:
-            _programs[key] = _stored(repr(key), placed.device, compiled)
+            _programs[key] = _stored(f"{stage}-{_digest(repr(key))}", placed.device, compiled)
     return _programs[key](placed.variables, *arguments)
 
 
-def _stored(identity: str, device: Any, make: Callable[[], Any]) -> Any:
+def _stored(name: str, device: Any, make: Callable[[], Any]) -> Any:
     if not (folder := _folder()):
         return make()
-    path = folder / f"{_origin(device)}-{_digest(identity)}.program"
-    if program := _loaded(path, device):
+    path = folder / f"{_origin(device)}-{name}.program"
+    early = _early.pop(path, None)
+    if program := early.result() if early else _loaded(path, device):
         with suppress(OSError):
             path.touch()
         return program
@@ -119,6 +122,20 @@ def _stored(identity: str, device: Any, make: Callable[[], Any]) -> Any:
         for old in sorted(folder.glob("*.program"), key=os.path.getmtime)[:-_KEPT]:
             old.unlink()
     return program
+
+
+@cache
+def load_early() -> None:
+    """Starts to load what nearly every photo needs, whatever its shape: the last `locate` program
+    to be used, and the one after it, which reads.
+    """
+    if folder := _folder():
+        device, loader = devices.current(), ThreadPoolExecutor(1)
+        with suppress(OSError, ValueError):
+            paths = sorted(folder.glob(f"{_origin(device)}-*.program"), key=os.path.getmtime)
+            last = max(index for index, path in enumerate(paths) if "-locate-" in path.name)
+            _early.update({path: loader.submit(_loaded, path, device) for path in paths[last:][:2]})
+        loader.shutdown(wait=False)
 
 
 def _digest(text: str) -> str:

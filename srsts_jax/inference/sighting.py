@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import jax
 import numpy as np
+from msgspec.structs import replace
 
 from srsts_jax import geometry
 from srsts_jax.config.model import DecodingConfig, MaskBoundaryConfig
-from srsts_jax.inference import detection, scores
+from srsts_jax.inference import detection, rules
 from srsts_jax.inference.canvas import Canvas, View
 from srsts_jax.inference.closer import closer_look
 from srsts_jax.inference.network import Network
@@ -60,7 +61,9 @@ def sight(network: Network, image: np.ndarray, config: DecodingConfig) -> list[S
         found += [one for one in seen if geometry.height(one.ribbon) < closer.tallest]
     if len(config.scales) == 1 and not config.closer_below:
         return found
-    found.sort(key=lambda one: -scores.precedence(one.score, len(one.text)))
+    if closer.replaced:  # in small print, a longer text is more often two words run together
+        config = replace(config, wholeness=0)
+    found.sort(key=lambda one: -rules.precedence(one.score, len(one.text), config))
     return [found[i] for i in distinct((one.polygon for one in found), config.overlap_threshold)]
 
 
@@ -95,7 +98,7 @@ def _look(
         for one, anchor, level, ribbon in zip(
             found, anchors.points, anchors.levels, ribbons, strict=True
         )
-        if views[one.index] is canvas.views[0] or not scores.left_to_the_largest_view(ribbon)
+        if views[one.index] is canvas.views[0] or not rules.left_to_the_largest_view(ribbon)
     ]
 
 
@@ -111,11 +114,11 @@ def _read(
     return [
         Sighting(
             read.text,
-            round(scores.of_words(one.score, read.confidence), 4),
+            round(rules.of_words(one.score, read.confidence), 4),
             read.probabilities,
             *map(one.view.to_photo, (one.polygon, one.anchor, read.ribbon)),
         )
         for one, read in zip(words, transcribe(network, encoded, ribbons, levels), strict=True)
         if not network.config.reads
-        or scores.legible(len(read.text), read.probabilities.max(-1).sum(), config)
+        or rules.legible(len(read.text), read.probabilities.max(-1).sum(), config)
     ]

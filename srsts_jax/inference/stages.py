@@ -10,6 +10,7 @@ import jax
 import jax.numpy as jnp
 from flax.errors import FlaxError
 
+from srsts_jax import geometry
 from srsts_jax.config.identifier import IdentifierConfig
 from srsts_jax.config.model import ModelConfig
 from srsts_jax.errors import InputError
@@ -26,7 +27,14 @@ from srsts_jax.spelling.search import search
 def prepare(config: ModelConfig, variables: Variables) -> Variables:
     """The collections that the other stages would otherwise work out each time."""
     images = jnp.zeros((1, 256, 256, 3), jnp.uint8)
-    return dict(SRSTS(config).apply(variables, images, 1, mutable="filters")[1])
+    return dict(SRSTS(config).apply(variables, images, method=_sparsely, mutable="filters")[1])
+
+
+def _sparsely(model: SRSTS, images: Array) -> None:
+    encoded = model.encode(images, sparse=True)[1]
+    anchors = Anchors(jnp.zeros((1, 1, 2)), jnp.zeros((1, 1), jnp.int32))
+    ribbons = model.locate(encoded, anchors)[0].ribbons
+    model.read(encoded, geometry.resampled(ribbons, model.config.points), anchors.levels)
 
 
 def encode(config: ModelConfig, variables: Variables, images: Array) -> tuple[Any, Encoded]:

@@ -14,8 +14,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from srsts_jax import geometry
-from srsts_jax.inference import recognition, sizing, stages
-from srsts_jax.inference import scores as rules
+from srsts_jax.inference import recognition, rules, sizing, stages
 from srsts_jax.inference.canvas import Canvas, View, ground, resizings
 from srsts_jax.inference.network import variables_of
 from srsts_jax.model import winograd
@@ -48,7 +47,7 @@ class WholeSpotter:
                 for canvas in sizing.canvases(np.zeros(photo.shape, np.uint8), config)
             ]
         classes, scores, outlines = (jnp.concatenate(parts) for parts in zip(*looks, strict=True))
-        ranks = rules.precedence(scores, (classes > 0).sum(-1))
+        ranks = rules.precedence(scores, (classes > 0).sum(-1), config)
         scores *= _distinct(outlines, ranks, config.overlap_threshold) > 0
         scores, best = jax.lax.top_k(scores * (scores >= config.score_threshold), self.words)
         codes = jnp.array([0, *map(ord, self.weights.model.alphabet)])[classes[best]]

@@ -22,7 +22,6 @@ class Trunk(NamedTuple):
     maps: list[Array]  # the neck's, finest first
     strides: tuple[int, ...]
     anchor_levels: int  # how many of the maps carry anchors
-    size: tuple[int, int]  # of the image
     stems: Callable[[], Pyramid]  # the backbone's stem, run on each octave of the image
     sparse: bool  # only a few words will be read, so towers are better run at their points
 

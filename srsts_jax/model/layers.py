@@ -160,7 +160,7 @@ def enlarged(x: Array, height: int, width: int) -> Array:
     if x.shape[1:3] == (height, width):
         return x
     rows, columns = (
-        geometry.interpolation(old, new) if old > 1 else np.ones((new, 1))
+        geometry.interpolation(old, new)
         for old, new in zip(x.shape[1:3], (height, width), strict=True)
     )
     return jnp.einsum("yh,xw,bhwc->byxc", rows.astype(x.dtype), columns.astype(x.dtype), x)

@@ -111,7 +111,7 @@ class SRSTS(nn.Module):
             return Pyramid.of(levels, [2 << octave for octave in range(_OCTAVES)])
 
         strides, levels = self.config.neck_strides, len(self.config.anchor_strides)
-        trunk = Trunk(maps, strides, levels, (images.shape[1], images.shape[2]), stems, sparse)
+        trunk = Trunk(maps, strides, levels, stems, sparse)
         return tuple(self.anchors(x, train) for x in maps[:levels]), Encoded(
             Pyramid.of(maps, strides),
             *(part.prepare(trunk, train) for part in (self.sampler, self.boundary, self.reader)),

@@ -8,7 +8,7 @@ from srsts_jax import geometry
 from srsts_jax.config.model import DecodingConfig
 
 _LOWEST_ON_COPY = 12  # pixels
-_WHOLENESS = 0.4  # the power of its length by which a text is favoured
+_PASSING = 1000  # more than any length can add
 
 
 def of_ribbons(anchor_scores: Any, qualities: Any, config: DecodingConfig) -> Any:
@@ -31,6 +31,7 @@ def of_words(outline_scores: Any, confidences: Any) -> Any:
     return (outline_scores * confidences) ** 0.5
 
 
-def precedence(scores: Any, characters: Any) -> Any:
-    """Of two words that overlap, the higher stays. A part is easier to be sure of than a whole."""
-    return scores * (characters + (characters == 0)) ** _WHOLENESS
+def precedence(scores: Any, characters: Any, config: DecodingConfig) -> Any:
+    """Of two that overlap, the higher stays. One under the threshold never ousts one over it."""
+    passing = (scores >= config.score_threshold) & (scores > 0)
+    return scores * (characters + (characters == 0)) ** config.wholeness + _PASSING * passing
