@@ -80,8 +80,8 @@ def sizes(data: Path) -> None:
         for size in ((1460, 820), (4618, 2598)):
             cv2.imwrite(str(path), cv2.resize(photo[..., ::-1], size))
             row(f"{np.prod(size) / 1e6:.1f} megapixels", warm(spotter, path), len(spotter(path)))
-        for size in ((1040, 1240), (3300, 3700)):
-            page, words = Maker(data, 0).page(size, 46)
+        for size in ((840, 1188), (2480, 3508)):
+            page, words = Maker(data, 0).page(size, 29)
             page.save(path)
             row(f"a page of {len(words)} words", warm(spotter, path), len(spotter(path)))
 

@@ -1,7 +1,9 @@
 """`srsts check-data` and `srsts build-tfds`."""
 
+import io
 import json
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -103,6 +105,10 @@ def build_tfds(
     source: Annotated[str, Argument(metavar="PATH", help="Its local files.")],
 ) -> None:
     """Pack a data set for TFDS, in $TFDS_DATA_DIR. NAME then serves as --data."""
-    from srsts_jax.data.builders import build
+    from srsts_jax.data.builders import build, tfds
 
-    print(build(name, source))
+    if not sys.stderr.isatty():
+        tfds.disable_progress_bar()
+    with redirect_stdout(io.StringIO()):  # TFDS would say that it is downloading
+        folder = build(name, source)
+    print(folder)

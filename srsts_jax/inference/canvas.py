@@ -32,13 +32,17 @@ class View:
 class Canvas:
     pixels: np.ndarray
     views: list[View]
+    overlap: np.ndarray | int = 0  # (x, y), of a tile with the next
 
-    def cuts(self, view: View, points: np.ndarray) -> bool:
-        """Whether the points come near to an edge beyond which the photo goes on."""
-        size = np.array(self.pixels.shape[1::-1])
-        before = (view.corner < 0) & (points.min(0) < GAP)
-        after = (view.corner + view.extent > size) & (points.max(0) > size - GAP)
-        return bool((before | after).any())
+    def leaves_out(self, view: View, points: np.ndarray) -> bool:
+        """Whether a word is cut by an edge beyond which the photo goes on, or lies whole on the
+        tile there and clearly nearer to its middle.
+        """
+        size, low, high = np.array(self.pixels.shape[1::-1]), points.min(0), points.max(0)
+        goes_on = np.array([view.corner < 0, view.corner + view.extent > size])
+        near, far = np.array([low, size - high]), np.array([high, size - low])
+        theirs = (far < self.overlap - 2 * GAP) & (near + far < self.overlap - 6 * GAP)
+        return bool((goes_on & ((near < GAP) | theirs)).any())
 
 
 def resizings(shape: tuple[int, ...], extent: np.ndarray) -> Iterator[list[int]]:

@@ -12,8 +12,8 @@ from srsts_jax.inference.canvas import Canvas, blank, ground, pasted, resized
 from srsts_jax.inference.sizing import fitted_side
 
 _MANY_SMALL = 24  # words in a photo that make a closer look worth its time
-_COMFORTABLE = 20  # pixels: the height that it brings them to
-_CLOSEST = 2  # times the photo's own pixels
+_COMFORTABLE = 26  # pixels: the height that it brings them to
+_CLOSEST = 2.5  # times the photo's own pixels
 _LEAST_GAIN = 1.35
 _OVERLAP = 224  # of tiles
 _SURELY_WHOLE = 0.7  # a word up to this share of the overlap lies whole on the tile nearest to it
@@ -71,9 +71,10 @@ def _tiles(
         for beyond, count in zip(extent - size, counts, strict=True)
     ]
     corners = np.array([(x, y) for y in starts[1] for x in starts[0]])
+    overlap = size - (extent - size) // np.maximum(counts - 1, 1)
     if wanted is not None:
         distances = np.abs((wanted * scale)[:, None] - corners - size / 2).sum(-1)
         corners = corners[np.unique(distances.argmin(1))]
     for corner in corners:
         pixels = blank(size, colour)
-        yield Canvas(pixels, [pasted(copy, pixels, -corner, whole)])
+        yield Canvas(pixels, [pasted(copy, pixels, -corner, whole)], overlap)

@@ -46,19 +46,24 @@ class _Unread:
     level: int
     ribbon: np.ndarray
 
+    @property
+    def on_photo(self) -> np.ndarray:
+        return self.view.to_photo(self.ribbon)
+
 
 def sight(network: Network, image: np.ndarray, config: DecodingConfig) -> list[Sighting]:
     first, *others = canvases(image, config)
     encoded, unread = _look(network, first, config)
-    ribbons = np.array([one.view.to_photo(one.ribbon) for one in unread] or np.zeros((0, 2, 2, 2)))
+    ribbons = np.array([one.on_photo for one in unread] or np.zeros((0, 2, 2, 2)))
     closer = closer_look(image, first, ribbons, config)
     unread = [one for index, one in enumerate(unread) if index not in closer.replaced]
     found = _read(network, encoded, unread, config)
     for canvas in others:
         found += _read(network, *_look(network, canvas, config), config)
     for tile in closer.tiles:
-        seen = _read(network, *_look(network, tile, config), config)
-        found += [one for one in seen if geometry.height(one.ribbon) < closer.tallest]
+        encoded, unread = _look(network, tile, config)
+        unread = [one for one in unread if geometry.height(one.on_photo) < closer.tallest]
+        found += _read(network, encoded, unread, config)
     if len(config.scales) == 1 and not config.closer_below:
         return found
     if closer.replaced:  # in small print, a longer text is more often two words run together
@@ -85,7 +90,7 @@ def _look(
         courses, shapes = network.locate(encoded, anchors)
         assert isinstance(shapes, RibbonShapes)
         found = detection.from_ribbons(shapes, peaks, config)
-    found = [one for one in found if not canvas.cuts(views[one.index], one.polygon)]
+    found = [one for one in found if not canvas.leaves_out(views[one.index], one.polygon)]
     if not found:
         return encoded, []
     chosen = np.array([one.index for one in found])
