@@ -134,7 +134,7 @@ def load_early() -> None:
         with suppress(OSError, ValueError):
             paths = sorted(folder.glob(f"{_origin(device)}-*.program"), key=os.path.getmtime)
             last = max(index for index, path in enumerate(paths) if "-locate-" in path.name)
-            _early.update({path: loader.submit(_loaded, path, device) for path in paths[last:][:2]})
+            _early.update({path: loader.submit(_loaded, path, device) for path in paths[last:][:3]})
         loader.shutdown(wait=False)
 
 
