@@ -3,8 +3,8 @@ import re
 from pathlib import Path
 
 import numpy as np
+from click.testing import CliRunner
 from PIL import Image, ImageDraw, ImageFont
-from typer.testing import CliRunner
 
 from srsts_jax.cli.main import app
 from srsts_jax.data.examples import Examples

@@ -5,11 +5,11 @@ import json
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
-from typer import Argument, Option
+from click import IntRange, argument, command, option
 
+from srsts_jax.cli import options
 from srsts_jax.cli.output import complain, drawing_paths, progress_bar
 from srsts_jax.errors import InputError
 
@@ -19,21 +19,24 @@ if TYPE_CHECKING:
 _SHOWN_ERRORS = 20
 
 
+@command("check-data")
+@argument("path")
+@options.path("--draw", "DIR", "Draw the labels of the first photos here.")
+@option("--drawings", metavar="N", type=IntRange(1), default=100, help="How many to draw.")
+@option("--list", "listed", metavar="N", default=5, help="Words listed for a reason.")
+@option(
+    "--config",
+    metavar="NAME|FILE",
+    default="compact",
+    help="The config whose model the labels are for.",
+)
+@options.JSON
 def check_data(
-    path: Annotated[str, Argument(metavar="PATH", help="Whatever --data takes.")],
-    draw: Annotated[
-        Path | None, Option(metavar="DIR", help="Draw the labels of the first photos here.")
-    ] = None,
-    drawings: Annotated[int, Option(metavar="N", min=1, help="How many to draw.")] = 100,
-    listed: Annotated[int, Option("--list", metavar="N", help="Words listed for a reason.")] = 5,
-    config: Annotated[
-        str, Option(metavar="NAME|FILE", help="The config whose model the labels are for.")
-    ] = "compact",
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    path: str, draw: Path | None, drawings: int, listed: int, config: str, as_json: bool
 ) -> None:
-    """Count a data set, and list what training would repair or mask.
+    """Count a data set, and list what is repaired or masked.
 
-    Every image is decoded. Exits with 1 if any is missing or broken.
+    PATH is whatever --data takes. Every image is decoded. Exits with 1 if any is missing or broken.
     """
     from srsts_jax.ahead import ahead
     from srsts_jax.config.files import load_config
@@ -64,7 +67,8 @@ def check_data(
     print(json.dumps(summary) if as_json else _table(summary))
     if draw and len(records) > drawings:
         print(f"drew the first {drawings} photos; --drawings asks for more", file=sys.stderr)
-    raise typer.Exit(int(broken > 0))
+    if broken:
+        sys.exit(1)
 
 
 def _summary(audit: "Audit", broken: int) -> dict[str, Any]:
@@ -98,13 +102,14 @@ def _table(summary: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def build_tfds(
-    name: Annotated[
-        str, Argument(metavar="NAME", help="total_text, icdar2015, mlt2019, or one of your own.")
-    ],
-    source: Annotated[str, Argument(metavar="PATH", help="Its local files.")],
-) -> None:
-    """Pack a data set for TFDS, in $TFDS_DATA_DIR. NAME then serves as --data."""
+@command()
+@argument("name")
+@argument("source", metavar="PATH")
+def build_tfds(name: str, source: str) -> None:
+    """Pack local files for TFDS, in $TFDS_DATA_DIR.
+
+    NAME is total_text, icdar2015, mlt2019, or one of your own. It then serves as --data.
+    """
     from srsts_jax.data.builders import build, tfds
 
     if not sys.stderr.isatty():

@@ -2,10 +2,10 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+from click import argument, command, option
 
+from srsts_jax.cli import options
 from srsts_jax.cli.output import refuse_overwriting
 
 
@@ -15,18 +15,18 @@ class Benchmark(StrEnum):
     CTW1500 = "ctw1500"
 
 
-def import_torch(
-    file: Annotated[Path, Argument(help="A checkpoint released by the SRSTS authors.")],
-    out: Annotated[Path, Option(metavar="FILE", help="The weights file to write.")],
-    benchmark: Annotated[
-        Benchmark | None,
-        Option(help="Whose decoding settings to record. By default, told from the file."),
-    ] = None,
-    alphabet: Annotated[
-        str | None, Option(help="The checkpoint's characters in class order, if not the usual.")
-    ] = None,
-) -> None:
-    """Turn one of the authors' PyTorch checkpoints into a weights file."""
+@command()
+@argument("file", type=Path)
+@options.path("--out", "FILE", "The weights file to write.", required=True)
+@options.choice(
+    "--benchmark",
+    Benchmark,
+    None,
+    "Whose decoding settings to record. By default, told from the file.",
+)
+@option("--alphabet", help="The checkpoint's characters in class order, if not the usual.")
+def import_torch(file: Path, out: Path, benchmark: Benchmark | None, alphabet: str | None) -> None:
+    """Turn a checkpoint of the authors' into a weights file."""
     from srsts_jax.weights.file import save_weights
     from srsts_jax.weights.released import import_released
 

@@ -6,32 +6,29 @@ import os
 import sys
 import warnings
 
-import typer
+import click
 
 from srsts_jax.cli import data, export, import_torch, scores, scripts, spot, synth, train
 from srsts_jax.cli.output import complain
 from srsts_jax.errors import InputError
 
-app = typer.Typer(
+app = click.Group(
+    "srsts",
+    [
+        spot.spot,
+        train.train,
+        scores.evaluate,
+        scores.score,
+        data.check_data,
+        data.build_tfds,
+        synth.synth,
+        import_torch.import_torch,
+        export.export,
+        scripts.app,
+    ],
     help="Find and read text in photos.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+    context_settings={"show_default": True, "max_content_width": 100},
 )
-for command in (
-    spot.spot,
-    train.train,
-    scores.evaluate,
-    scores.score,
-    data.check_data,
-    data.build_tfds,
-    synth.synth,
-    import_torch.import_torch,
-    export.export,
-):
-    app.command()(command)
-app.add_typer(scripts.app, name="scripts")
 
 
 def main() -> None:
@@ -50,12 +47,13 @@ def main() -> None:
 def _run() -> None:
     """Returns only after a success, with all its output written."""
     try:
-        try:
-            app(prog_name="srsts")
-        except SystemExit as end:
-            if end.code:
-                raise
+        app(prog_name="srsts", standalone_mode=False)
         print(end="", flush=True)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(130)
     except InputError as error:
         complain(error)
         sys.exit(1)

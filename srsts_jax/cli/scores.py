@@ -5,10 +5,11 @@ import sys
 from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from typer import Option
+from click import FloatRange, command, option
 
+from srsts_jax.cli import options
 from srsts_jax.cli.allocator import keep_freed_memory
 from srsts_jax.cli.output import progress_bar, refuse_overwriting
 from srsts_jax.errors import InputError
@@ -24,30 +25,37 @@ class Split(StrEnum):
     VALIDATION = "validation"
 
 
-Data = Annotated[str, Option(metavar="PATH", help="The annotated photos.")]
-ProtocolName = Annotated[Protocol, Option(help="The rule by which a prediction is right.")]
-LexiconPath = Annotated[
-    Path | None,
-    Option(metavar="PATH", help="A word list or pair list, or a folder or zip with one an image."),
-]
-Cutoff = Annotated[
-    float | None,
-    Option(metavar="D", min=0, help="Delete predictions this far, or further, from the lexicon."),
-]
-Report = Annotated[Path | None, Option(metavar="DIR", help="Write an HTML report here.")]
-Json = Annotated[bool, Option("--json", help="Print the whole result record.")]
+PROTOCOL = options.choice(
+    "--protocol", Protocol, Protocol.END_TO_END, "The rule by which a prediction is right."
+)
+LEXICON = options.path(
+    "--lexicon", "PATH", "A word list or pair list, or a folder or zip with one an image."
+)
+CUTOFF = option(
+    "--lexicon-cutoff",
+    metavar="D",
+    type=FloatRange(0),
+    help="Delete predictions this far, or further, from the lexicon.",
+)
+REPORT = options.path("--report", "DIR", "Write an HTML report here.")
 
 
+@command()
+@options.DATA
+@options.path("--predictions", "PATH", "JSON Lines, or a competition folder or zip.", required=True)
+@PROTOCOL
+@LEXICON
+@CUTOFF
+@REPORT
+@options.JSON
 def score(
-    data: Data,
-    predictions: Annotated[
-        Path, Option(metavar="PATH", help="JSON Lines, or a competition folder or zip.")
-    ],
-    protocol: ProtocolName = Protocol.END_TO_END,
-    lexicon: LexiconPath = None,
-    lexicon_cutoff: Cutoff = None,
-    report: Report = None,
-    as_json: Json = False,
+    data: str,
+    predictions: Path,
+    protocol: Protocol,
+    lexicon: Path | None,
+    lexicon_cutoff: float | None,
+    report: Path | None,
+    as_json: bool,
 ) -> None:
     """Score any system's predictions."""
     from srsts_jax.evaluation.results import Benchmark
@@ -56,32 +64,36 @@ def score(
     _present({None: benchmark.score(predictions)}, report, as_json)
 
 
+@command()
+@options.DATA
+@option("--weights", metavar="FILE|WORKDIR", help="By default, the shipped weights.")
+@option(
+    "--step",
+    metavar="N|best|all",
+    help="Which of a work folder's checkpoints; by default the last.",
+)
+@PROTOCOL
+@LEXICON
+@CUTOFF
+@options.choice(
+    "--split", Split, Split.ALL, "'validation': only the photos that training holds out."
+)
+@options.settings("A decoding setting.")
+@REPORT
+@options.path("--submission", "FILE", "Write a competition zip here.")
+@options.JSON
 def evaluate(
-    data: Data,
-    weights: Annotated[
-        str | None, Option(metavar="FILE|WORKDIR", help="By default, the shipped weights.")
-    ] = None,
-    step: Annotated[
-        str | None,
-        Option(
-            metavar="N|best|all", help="Which of a work folder's checkpoints; by default the last."
-        ),
-    ] = None,
-    protocol: ProtocolName = Protocol.END_TO_END,
-    lexicon: LexiconPath = None,
-    lexicon_cutoff: Cutoff = None,
-    split: Annotated[
-        Split, Option(help="'validation': only the photos that training holds out.")
-    ] = Split.ALL,
-    settings: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="A decoding setting. May be repeated."),
-    ] = None,
-    report: Report = None,
-    submission: Annotated[
-        Path | None, Option(metavar="FILE", help="Write a competition zip here.")
-    ] = None,
-    as_json: Json = False,
+    data: str,
+    weights: str | None,
+    step: str | None,
+    protocol: Protocol,
+    lexicon: Path | None,
+    lexicon_cutoff: float | None,
+    split: Split,
+    settings: tuple[str, ...],
+    report: Path | None,
+    submission: Path | None,
+    as_json: bool,
 ) -> None:
     """Run weights on annotated photos, and score them."""
     from dataclasses import replace
@@ -96,7 +108,7 @@ def evaluate(
     results = {}
     with progress_bar() as bar:
         for number, one in _chosen_weights(weights, step):
-            one = replace(one, decoding=overridden(one.decoding, settings or (), "--set"))
+            one = replace(one, decoding=overridden(one.decoding, settings, "--set"))
             results[number] = benchmark.evaluate(one, split is Split.VALIDATION, bar.track)
     if submission:
         [*results.values()][-1].write_submission(submission)

@@ -4,21 +4,23 @@ import json
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
-from typer import Argument, Option
+from click import argument, group, option
 
+from srsts_jax.cli import options
 from srsts_jax.cli.output import complain, progress_bar, refuse_overwriting
-from srsts_jax.cli.scores import Data, Json
-from srsts_jax.cli.spot import Draw, Out, Paths, spot_each
+from srsts_jax.cli.spot import spot_each
 from srsts_jax.errors import InputError
 from srsts_jax.writing import Method
 
 if TYPE_CHECKING:
     from srsts_jax.multiscript.spotter import ScriptSpotter
 
-app = typer.Typer(help="Find words in any script, and name the script.", no_args_is_help=True)
+
+@group("scripts")
+def app() -> None:
+    """Find words in any script, and name the script."""
 
 
 class Photos(StrEnum):
@@ -27,14 +29,16 @@ class Photos(StrEnum):
     UNSEEN = "unseen"
 
 
-Detector = Annotated[Path | None, Option(metavar="FILE", help="In place of the shipped detector.")]
-Identifier = Annotated[
-    Path | None, Option(metavar="FILE", help="In place of the shipped identifier.")
-]
-Among = Annotated[
-    str, Option(metavar="A,B,...", help="Choose only among these scripts.", show_default=False)
-]
-How = Annotated[Method, Option(help="What stands for each script.")]
+DETECTOR = options.path("--detector", "FILE", "In place of the shipped detector.")
+IDENTIFIER = options.path("--identifier", "FILE", "In place of the shipped identifier.")
+AMONG = option(
+    "--among",
+    metavar="A,B,...",
+    default="",
+    show_default=False,
+    help="Choose only among these scripts.",
+)
+METHOD = options.choice("--method", Method, Method.EXAMPLES, "What stands for each script.")
 
 
 def names_in(text: str) -> list[str]:
@@ -50,14 +54,21 @@ def _loaded(
 
 
 @app.command()
+@options.PATHS
+@DETECTOR
+@IDENTIFIER
+@AMONG
+@METHOD
+@options.DRAW
+@options.OUT
 def spot(
-    paths: Paths,
-    detector: Detector = None,
-    identifier: Identifier = None,
-    among: Among = "",
-    method: How = Method.EXAMPLES,
-    draw: Draw = None,
-    out: Out = None,
+    paths: tuple[Path, ...],
+    detector: Path | None,
+    identifier: Path | None,
+    among: str,
+    method: Method,
+    draw: Path | None,
+    out: Path | None,
 ) -> None:
     """Find the words in photos, and name each one's script.
 
@@ -68,17 +79,26 @@ def spot(
 
 
 @app.command()
+@options.DATA
+@DETECTOR
+@IDENTIFIER
+@AMONG
+@METHOD
+@options.choice(
+    "--photos",
+    Photos,
+    Photos.ALL,
+    "The paper's split: photos with only such scripts, named among those alone.",
+)
+@options.JSON
 def evaluate(
-    data: Data,
-    detector: Detector = None,
-    identifier: Identifier = None,
-    among: Among = "",
-    method: How = Method.EXAMPLES,
-    photos: Annotated[
-        Photos,
-        Option(help="The paper's split: photos with only such scripts, named among those alone."),
-    ] = Photos.ALL,
-    as_json: Json = False,
+    data: str,
+    detector: Path | None,
+    identifier: Path | None,
+    among: str,
+    method: Method,
+    photos: Photos,
+    as_json: bool,
 ) -> None:
     """Give box precision, recall and F, and each script's average precision."""
     import msgspec
@@ -123,21 +143,21 @@ def _table(figures: dict[str, Any]) -> str:
 
 
 @app.command()
+@argument("scripts", metavar="NAME...", nargs=-1, required=True)
+@options.path("--out", "FILE", "Write the new identifier here.", required=True)
+@IDENTIFIER
+@option("--fonts", metavar="FILE|DIR", help="In place of the system's fonts.")
+@option("--words", metavar="FILE", help="Words in the script, commonest first.")
+@options.path("--crops", "DIR", "Pictures of single words, in place of fonts.")
 def add(
-    scripts: Annotated[list[str], Argument(metavar="NAME...", help="Such as Thai.")],
-    out: Annotated[Path, Option(metavar="FILE", help="Write the new identifier here.")],
-    identifier: Identifier = None,
-    fonts: Annotated[
-        str | None, Option(metavar="FILE|DIR", help="In place of the system's fonts.")
-    ] = None,
-    words: Annotated[
-        str | None, Option(metavar="FILE", help="Words in the script, commonest first.")
-    ] = None,
-    crops: Annotated[
-        Path | None, Option(metavar="DIR", help="Pictures of single words, in place of fonts.")
-    ] = None,
+    scripts: tuple[str, ...],
+    out: Path,
+    identifier: Path | None,
+    fonts: str | None,
+    words: str | None,
+    crops: Path | None,
 ) -> None:
-    """Teach the identifier a script from a font or a few crops, with no training."""
+    """Teach the identifier a script, such as Thai, from a font or a few crops, with no training."""
     from srsts_jax.multiscript.examples import from_crops, from_fonts
     from srsts_jax.multiscript.spotter import load_identifier
     from srsts_jax.weights.file import save_weights
@@ -159,23 +179,20 @@ def add(
 
 
 @app.command()
-def cross(
-    data: Data,
-    workdir: Annotated[Path, Option(metavar="DIR", help="Where it is kept, and resumed from.")],
-    config: Annotated[str, Option(metavar="NAME|FILE", help="Each detector's.")] = "scripts_cross",
-    settings: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="May be repeated.")
-    ] = None,
-) -> None:
+@options.DATA
+@options.path("--workdir", "DIR", "Where it is kept, and resumed from.", required=True)
+@option("--config", metavar="NAME|FILE", default="scripts_cross", help="Each detector's.")
+@options.settings("A setting of that config.")
+def cross(data: str, workdir: Path, config: str, settings: tuple[str, ...]) -> None:
     """Train a detector on each script alone, test each on all, and draw the results."""
     from srsts_jax.multiscript.cross import cross_study
     from srsts_jax.training.start import run_config
 
-    resolved = run_config(config, settings or ())
+    resolved = run_config(config, settings)
     result = cross_study(data, workdir, resolved, lambda news: print(news, file=sys.stderr))
     if result is None:
         complain("stopped; the same command resumes from here")
-        raise typer.Exit(130)
+        sys.exit(130)
     print(f"{'F, tested on':12}" + "".join(f"{script:>10}" for script in result["f"]))
     for script, row in result["f"].items():
         print(f"{script:12}" + "".join(f"{f:10.3f}" for f in row.values()))

@@ -7,11 +7,11 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-from typer import Argument, Option
+from click import command
 
+from srsts_jax.cli import options
 from srsts_jax.cli.allocator import keep_freed_memory, no_collections
 from srsts_jax.cli.output import complain, drawing_paths, refuse_overwriting, tracked
 from srsts_jax.errors import InputError
@@ -23,26 +23,23 @@ if TYPE_CHECKING:
 
     Words = Sequence[Word | ScriptWord]
 
-Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Images, or folders of them.")]
-Draw = Annotated[
-    Path | None, Option(metavar="DIR", help="Save each image here with its words drawn on it.")
-]
-WeightsFile = Annotated[
-    Path | None, Option(metavar="FILE", help="A weights file, in place of the shipped one.")
-]
-Out = Annotated[Path | None, Option(metavar="FILE", help="Write JSON Lines here.")]
+_FEW = 2  # images
 
 
+@command()
+@options.PATHS
+@options.WEIGHTS
+@options.path("--lexicon", "FILE", "Give each word as its nearest in this list.")
+@options.DRAW
+@options.OUT
 def spot(
-    paths: Paths,
-    weights: WeightsFile = None,
-    lexicon: Annotated[
-        Path | None, Option(metavar="FILE", help="Give each word as its nearest in this list.")
-    ] = None,
-    draw: Draw = None,
-    out: Out = None,
+    paths: Sequence[Path],
+    weights: Path | None,
+    lexicon: Path | None,
+    draw: Path | None,
+    out: Path | None,
 ) -> None:
-    """Find and read the words in photos.
+    """Find and read the words in images, or folders of them.
 
     Prints a table on a terminal, and JSON Lines when piped.
     """
@@ -67,13 +64,12 @@ def spot(
 
 
 def spot_each(
-    paths: list[Path],
+    paths: Sequence[Path],
     load: "Callable[[], Callable[[np.ndarray], Words]]",
     draw: Path | None,
     out: Path | None,
 ) -> None:
     """`load` gives the function from a photo to its words."""
-    keep_freed_memory()
     from srsts_jax.drawing import draw_words
     from srsts_jax.images import SPOTTED, as_rgb, save_jpeg
     from srsts_jax.weights.file import SHIPPED
@@ -82,6 +78,8 @@ def spot_each(
     images, failed = _expanded(paths, draw)
     refuse_overwriting(out, *images, *SHIPPED.parent.iterdir())
     drawings = drawing_paths(images, draw, SPOTTED) if draw else {}
+    if len(images) > _FEW:  # it slows loading a little
+        keep_freed_memory()
     with no_collections():
         spotter = load()
     from srsts_jax.inference.devices import spread
@@ -116,10 +114,11 @@ def spot_each(
             else:
                 lines.write(json_line(str(path), width, height, map(vars, words)))
                 lines.flush()
-    raise typer.Exit(int(failed))
+    if failed:
+        sys.exit(1)
 
 
-def _expanded(paths: list[Path], draw: Path | None) -> tuple[list[Path], bool]:
+def _expanded(paths: Sequence[Path], draw: Path | None) -> tuple[list[Path], bool]:
     """The image files, and whether some folder had none."""
     from srsts_jax.images import SPOTTED, images_under
 

@@ -1,36 +1,44 @@
 """`srsts synth`."""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+from click import IntRange, command, option
 
+from srsts_jax.cli import options
 from srsts_jax.cli.output import progress_bar
 from srsts_jax.cli.scripts import names_in
 from srsts_jax.errors import InputError
 from srsts_jax.writing import SCRIPTS
 
 
+@command()
+@options.path("--out", "DIR", "A new or empty folder.", required=True)
+@option("--count", metavar="N", type=IntRange(1), required=True, help="How many pictures.")
+@option("--seed", default=0, help="The same seed and fonts give the same pictures.")
+@option("--width", type=IntRange(64, 4096), default=768)
+@option("--height", type=IntRange(64, 4096), default=512)
+@option("--fonts", metavar="DIR", help="Fonts to use, in place of the system's.")
+@option(
+    "--words", metavar="FILE", help="Words to use, commonest first: Latin, or the one script's."
+)
+@option(
+    "--scripts",
+    metavar="A,B,...",
+    default="",
+    show_default=False,
+    help="Straight signs in these scripts, or in 'all' of MLT's.",
+)
+@option("--script-fonts", metavar="DIR", help="As --fonts, for the scripts other than Latin.")
 def synth(
-    out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
-    count: Annotated[int, Option(metavar="N", min=1, help="How many pictures.")],
-    seed: Annotated[int, Option(help="The same seed and fonts give the same pictures.")] = 0,
-    width: Annotated[int, Option(min=64, max=4096)] = 768,
-    height: Annotated[int, Option(min=64, max=4096)] = 512,
-    fonts: Annotated[
-        str | None, Option(metavar="DIR", help="Fonts to use, in place of the system's.")
-    ] = None,
-    words: Annotated[
-        str | None,
-        Option(metavar="FILE", help="Words to use, commonest first: Latin, or the one script's."),
-    ] = None,
-    scripts: Annotated[
-        str,
-        Option(metavar="A,B,...", help="Straight signs in these scripts, or in 'all' of MLT's."),
-    ] = "",
-    script_fonts: Annotated[
-        str | None, Option(metavar="DIR", help="As --fonts, for the scripts other than Latin.")
-    ] = None,
+    out: Path,
+    count: int,
+    seed: int,
+    width: int,
+    height: int,
+    fonts: str | None,
+    words: str | None,
+    scripts: str,
+    script_fonts: str | None,
 ) -> None:
     """Make pictures of synthetic text, with their truth. The folder serves as --data."""
     from srsts_jax.config.training import SynthConfig

@@ -3,11 +3,11 @@
 import sys
 import time
 from datetime import timedelta
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
-from typer import Option
+from click import IntRange, command, option
 
+from srsts_jax.cli import options
 from srsts_jax.cli.output import complain, progress_bar
 
 if TYPE_CHECKING:
@@ -18,37 +18,41 @@ if TYPE_CHECKING:
     from srsts_jax.config.training import TrainConfig
 
 
+@command()
+@option("--config", metavar="NAME|FILE", required=True, help="A named config, or a YAML file.")
+@option("--workdir", metavar="DIR", required=True, help="Where the run is kept, and resumed from.")
+@option(
+    "--data",
+    metavar="PATH",
+    multiple=True,
+    help="Annotated photos, in place of the config's. May be repeated.",
+)
+@option("--steps", metavar="N", type=int, help="The length of the whole run.")
+@option("--init", metavar="FILE", help="Weights to start from, or 'shipped'.")
+@options.settings("Such as data.batch_size=4.")
+@option("--distributed", is_flag=True, help="Join the other hosts of a TPU pod or Slurm job.")
+@option("--coordinator", metavar="HOST:PORT", help="On any other cluster: host 0's address.")
+@option("--hosts", metavar="N", type=IntRange(1), help="How many hosts.")
+@option("--host", metavar="I", type=IntRange(0), help="This one's index.")
 def train(
-    config: Annotated[str, Option(metavar="NAME|FILE", help="A named config, or a YAML file.")],
-    workdir: Annotated[str, Option(metavar="DIR", help="Where the run is kept, and resumed from.")],
-    data: Annotated[
-        list[str] | None,
-        Option(metavar="PATH", help="Annotated photos, in place of the config's. May be repeated."),
-    ] = None,
-    steps: Annotated[int | None, Option(metavar="N", help="The length of the whole run.")] = None,
-    init: Annotated[
-        str | None, Option(metavar="FILE", help="Weights to start from, or 'shipped'.")
-    ] = None,
-    settings: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="Such as data.batch_size=4. May be repeated."),
-    ] = None,
-    distributed: Annotated[
-        bool, Option("--distributed", help="Join the other hosts of a TPU pod or Slurm job.")
-    ] = False,
-    coordinator: Annotated[
-        str | None, Option(metavar="HOST:PORT", help="On any other cluster: host 0's address.")
-    ] = None,
-    hosts: Annotated[int | None, Option(metavar="N", min=1, help="How many hosts.")] = None,
-    host: Annotated[int | None, Option(metavar="I", min=0, help="This one's index.")] = None,
+    config: str,
+    workdir: str,
+    data: tuple[str, ...],
+    steps: int | None,
+    init: str | None,
+    settings: tuple[str, ...],
+    distributed: bool,
+    coordinator: str | None,
+    hosts: int | None,
+    host: int | None,
 ) -> None:
     """Train a model, or resume its training."""
     from srsts_jax.config.files import load_config
 
-    options: dict[str, Any] = {"steps": steps, "init": init}
+    given: dict[str, Any] = {"steps": steps, "init": init}
     if data:
-        options["data"] = {"sources": [{"path": path} for path in data]}
-    overrides = [*(settings or ()), {key: one for key, one in options.items() if one is not None}]
+        given["data"] = {"sources": [{"path": path} for path in data]}
+    overrides: list[Any] = [*settings, {key: one for key, one in given.items() if one is not None}]
     load_config(config, overrides)  # a mistake in it is reported before JAX is imported
 
     from srsts_jax.training import loop
@@ -59,12 +63,12 @@ def train(
         join(coordinator, hosts, host)
     resolved = run_config(config, overrides)
     if not is_leader():
-        raise typer.Exit(0 if loop.train(resolved, workdir) else 130)
+        sys.exit(0 if loop.train(resolved, workdir) else 130)
     with progress_bar(transient=False) as bar:
         weights = loop.train(resolved, workdir, _Reporter(bar))
     if weights is None:
         complain("stopped; the same command resumes from here")
-        raise typer.Exit(130)
+        sys.exit(130)
     _compare(resolved, weights)
     print(weights)
 
