@@ -1,12 +1,12 @@
 # One more stage for the shipped weights, sized for two CPU cores: about 2 s a step.
 #
-#   srsts train --config compact_stage --workdir runs/next --set seed=7
+#   srsts train --config compact_stage --workdir runs/next --set seed=8
 #
 # It also expects EvArEST's photos in data/scripts/arabic, for their Latin words.
 base: compact_benchmarks
 init: shipped
 freeze: [backbone/stem, backbone/down1]  # their gradients are the dearest
-seed: 6
+seed: 7
 steps: 3000
 average: 0.98
 checkpoint_every: 200
