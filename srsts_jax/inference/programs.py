@@ -127,7 +127,7 @@ def _stored(name: str, device: Any, make: Callable[[], Any]) -> Any:
 @cache
 def load_early() -> None:
     """Starts to load what nearly every photo needs, whatever its shape: the last `locate` program
-    to be used, and the one after it, which reads.
+    to be used, and the two after it, which usually read.
     """
     if folder := _folder():
         device, loader = devices.current(), ThreadPoolExecutor(1)
