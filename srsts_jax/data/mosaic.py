@@ -17,6 +17,7 @@ from srsts_jax.data.warp import affine, rotation, warped
 
 Panel = tuple[int, int, int, int]  # left, top, width, height
 _NARROWEST = 128
+_LOWEST_LEGIBLE = 12  # pixels in a word's height
 _SIGNS_BESIDE_REAL = 0.45  # share of the real panels whose free space also gets signs
 
 
@@ -103,16 +104,23 @@ def _distortion(rng: Random) -> np.ndarray:
         (rng.gauss(0, 4), rng.uniform(-35, 35), rng.uniform(-100, 100), rng.uniform(-180, 180)),
         (55, 31, 9, 5),
     )[0]
-    stretch = math.exp(rng.gauss(0, 0.09))
-    return rotation(degrees) @ np.array([[stretch, rng.gauss(0, 0.09)], [0, 1 / stretch]])
+    stretch = math.exp(rng.gauss(0, 0.11))
+    return rotation(degrees) @ np.array([[stretch, rng.gauss(0, 0.13)], [0, 1 / stretch]])
 
 
 def _view(photo: Scene, matrix: np.ndarray, size: tuple[int, int], rng: Random) -> Scene:
     ground = photo.image[rng.randrange(photo.image.shape[0]), rng.randrange(photo.image.shape[1])]
     panel = warped(photo, matrix, size, tuple(ground.tolist()))
-    panel.image = photometric.refocused(panel.image, rng)
+    lowest = geometry.height(panel.ribbons[panel.readable]).min(initial=60)
+    spare = lowest / max(math.sqrt(abs(np.linalg.det(matrix[:, :2]))), 1) / _LOWEST_LEGIBLE
+    if spare > 1.3 and rng.random() < 0.25:
+        panel.image = photometric.coarsened(panel.image, rng.uniform(1.3, min(spare, 4)), rng)
+    else:
+        panel.image = photometric.refocused(panel.image, rng)
+    if rng.random() < 0.2:
+        panel.image = photometric.shaded(panel.image, rng)
     if rng.random() < 0.8:
         panel.image = photometric.jittered(panel.image, rng, rng.choice((0.1, 0.3, 0.5)))
-    if rng.random() < 0.1:
+    if rng.random() < 0.15:
         panel.image = cv2.bitwise_not(panel.image)
     return panel

@@ -7,7 +7,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from srsts_jax.data.chance import log_uniform
+from srsts_jax.data.chance import array_rng, log_uniform
 
 LUMA = np.array([0.299, 0.587, 0.114])
 _NOISE_SIDE = 1024
@@ -39,13 +39,33 @@ def blurred(image: np.ndarray, sigma: float, rng: Random) -> np.ndarray:
     return cv2.filter2D(image, -1, kernel / kernel.sum())
 
 
+def sharpened(image: np.ndarray, radius: int = 1) -> np.ndarray:
+    return cv2.addWeighted(image, 1.8, cv2.blur(image, (2 * radius + 1,) * 2), -0.8, 0)
+
+
+def coarsened(image: np.ndarray, factor: float, rng: Random) -> np.ndarray:
+    """As if taken with `factor` times fewer pixels each way, and then enlarged."""
+    size = image.shape[1::-1]
+    small = [max(round(side / factor), 1) for side in size]
+    image = degraded(cv2.resize(cv2.blur(image, (int(factor) | 1,) * 2), small), rng)
+    return cv2.resize(sharpened(image) if rng.random() < 0.3 else image, size)
+
+
+def shaded(image: np.ndarray, rng: Random) -> np.ndarray:
+    """Under uneven light, or with shadows across it."""
+    cells = rng.randint(2, 12), rng.randint(2, 12)
+    light = array_rng(rng).integers(rng.randint(50, 120), 190, cells, np.uint8)
+    light = cv2.cvtColor(cv2.resize(light, image.shape[1::-1]), cv2.COLOR_GRAY2RGB)
+    return cv2.multiply(image, light, scale=1 / 140)
+
+
 def refocused(image: np.ndarray, rng: Random) -> np.ndarray:
     """Sometimes blurred, sometimes sharpened."""
     choice = rng.random()
     if choice < 0.25:
         return blurred(image, rng.uniform(0.4, 1.1), rng)
     if choice < 0.32:
-        return cv2.addWeighted(image, 1.8, cv2.blur(image, (3, 3)), -0.8, 0)
+        return sharpened(image)
     return image
 
 

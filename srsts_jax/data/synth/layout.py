@@ -6,6 +6,7 @@ from random import Random
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from srsts_jax import geometry
 from srsts_jax.data.chance import log_uniform
@@ -37,6 +38,7 @@ def set_line(
     space = capital * (log_uniform(rng, 0.24, 0.85) + 1.6 * max(tracking, 0))
     wobble = capital * 0.06 * (rng.random() < 0.06)
     initial = rng.uniform(1.15, 1.7) if rng.random() < 0.07 else 1
+    playful, wide = rng.random() < 0.03, rng.random() < 0.3
     placed: list[tuple[np.ndarray, int, int]] = []
     boxes, texts, pen = [], [], 0.0
     for word in words:
@@ -45,7 +47,11 @@ def set_line(
             continue
         start = len(placed)
         if initial > 1 and text[0].isupper():
-            glyphs[0] = _enlarged(glyphs[0], initial, rng.choice((0, 0.5, 1)))
+            sunk = rng.choice((0, 0.5, 1))
+            for place in (0, -1) if len(text) > 3 and text.isupper() and wide else (0,):
+                glyphs[place] = _enlarged(glyphs[place], initial, sunk)
+        if playful and text.isalpha():
+            glyphs = [_tilted(glyph, rng.gauss(0, 10)) for glyph in glyphs]
         for glyph in glyphs:
             rise = round(rng.gauss(0, wobble)) if wobble else 0
             placed.append((glyph.mask, round(pen) + glyph.left, glyph.top + rise))
@@ -59,9 +65,11 @@ def set_line(
         pen += space
     if not placed:
         return None
+    if rng.random() < 0.1:
+        placed += _ornaments(_bounds(placed), capital, rng)
     edges = np.array(boxes) + np.array([-1, -1, 1, 1]) * capital * rng.uniform(0.07, 0.16)
     corners = edges[:, [[[0, 1], [0, 3]], [[2, 1], [2, 3]]]]
-    stretch = math.exp(rng.gauss(-0.04, 0.16))
+    stretch = math.exp(rng.gauss(-0.04, 0.16 if rng.random() < 0.85 or height < 16 else 0.3))
     return _drawn(placed, corners, texts, height / capital * stretch, height / capital)
 
 
@@ -70,6 +78,30 @@ def _enlarged(glyph: Glyph, factor: float, sunk: float) -> Glyph:
     mask = cv2.resize(glyph.mask, None, fx=factor, fy=factor)
     top = glyph.top - round((len(mask) - len(glyph.mask)) * (1 - sunk))
     return Glyph(mask, round(glyph.left * factor), top, glyph.advance * factor)
+
+
+def _tilted(glyph: Glyph, degrees: float) -> Glyph:
+    mask = np.asarray(Image.fromarray(glyph.mask).rotate(degrees, Image.Resampling.BILINEAR, True))
+    rise, shift = np.subtract(mask.shape, glyph.mask.shape) // 2
+    return Glyph(mask, glyph.left - shift, glyph.top - rise, glyph.advance)
+
+
+def _ornaments(
+    bounds: tuple[int, int, int, int], capital: int, rng: Random
+) -> list[tuple[np.ndarray, int, int]]:
+    """What is set with a line but is not read: a rule under it, or a figure at its ends."""
+    left, _, right, _ = bounds
+    if rng.random() < 0.35:
+        rule = np.full((max(round(capital * rng.uniform(0.04, 0.14)), 1), right - left), 255, "B")
+        return [(rule, left, round(capital * rng.uniform(0.08, 0.35)))]
+    side, gap = (max(round(capital * rng.uniform(low, 1.1)), 2) for low in (0.35, 0.25))
+    tips, dent = rng.choice(((5, 0.4), (5, 0.4), (4, 0.3), (2, 0.8), (3, 0.5), (12, 1), (8, 0.7)))
+    angles = np.arange(2 * tips) * math.pi / tips + rng.choice((0, 0, math.pi / 2))
+    rim = np.stack([np.sin(angles), -np.cos(angles)], -1) * np.tile([1, dent], tips)[:, None]
+    figure = np.zeros((side, side), np.uint8)
+    geometry.fill(figure, (rim + 1) * side / 2, 255, smooth=True)
+    ends = rng.sample((left - gap - side, right + gap), rng.choice((1, 2)))
+    return [(figure, x, -(capital + side) // 2) for x in ends]
 
 
 def set_column(word: str, font: Font, height: float, rng: Random) -> Block | None:

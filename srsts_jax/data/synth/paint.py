@@ -9,7 +9,7 @@ import numpy as np
 
 from srsts_jax import geometry
 from srsts_jax.data.chance import array_rng, log_uniform
-from srsts_jax.data.photometric import blurred
+from srsts_jax.data.photometric import blurred, coarsened
 
 Colour = tuple[float, float, float]
 
@@ -60,6 +60,18 @@ def _grown(mask: np.ndarray, radius: float) -> np.ndarray:
     return cv2.dilate(mask, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side)))
 
 
+def _shrunk(mask: np.ndarray, radius: float) -> np.ndarray:
+    return cv2.bitwise_not(_grown(cv2.bitwise_not(mask), radius))
+
+
+def _in_pieces(mask: np.ndarray, stroke: float, rng: Random) -> np.ndarray:
+    """As on a display of lamps, on slats or through a stencil."""
+    pitch = max(stroke * rng.uniform(0.6, 1.3), 3)
+    rows, columns = (np.cos(np.arange(side) * 2 * math.pi / pitch) + 0.8 for side in mask.shape)
+    lit = np.outer(rows.clip(0, 1), columns.clip(rng.choice((0, 0, 1)), 1))
+    return (mask * lit).astype(np.uint8)
+
+
 def _shifted(mask: np.ndarray, x: float, y: float) -> np.ndarray:
     return cv2.warpAffine(mask, np.array([[1, 0, x], [0, 1, y]], float), mask.shape[::-1])
 
@@ -73,8 +85,8 @@ def paint_sign(
     patch: np.ndarray, mask: np.ndarray, rim: np.ndarray, size: float, rng: Random
 ) -> None:
     """`rim` is the polygon of the sign's board, and `size` the height of its smallest capitals."""
-    ground, clutter = _board(patch, rim, size, rng)
     stroke = _stroke_width(mask)
+    ground, clutter = _board(patch, rim, size, stroke, rng)
     gap = min(max(log_uniform(rng, 28, 140), 2.4 * clutter, 90 / stroke), 130)
     ink = contrasting(ground, gap, rng)
     gap = abs(_luma(ink) - _luma(ground))
@@ -103,6 +115,18 @@ def paint_sign(
         ink = ground if size > 20 else ink
     elif effect < 0.44 and size > 24:
         mask = _grown(mask, size * 0.025)
+    elif effect < 0.49 and size > 18:  # solid letters, seen from one side
+        angle, sides = rng.uniform(0, 2 * math.pi), mask
+        for depth in np.array([1, 2, 4]) * size * rng.uniform(0.012, 0.035):
+            step = _shifted(sides, depth * math.cos(angle), depth * math.sin(angle))
+            sides = np.maximum(sides, step)
+        _over(patch, mottled(patch.shape, contrasting(ink, 60, rng), 40, rng), sides)
+    elif effect < 0.52 and size > 22:  # neon: a tube around each stroke, in its own light
+        if stroke > 4:
+            mask = cv2.subtract(_grown(mask, size * 0.02), _shrunk(mask, size * 0.025))
+        _over(patch, flat(patch.shape, draw_colour(rng)), cv2.blur(mask, (int(size * 0.25),) * 2))
+    elif effect < 0.55 and size > 20 and stroke > 3:
+        mask = _in_pieces(mask, stroke, rng)
 
     if stroke > 2.5 and rng.random() < 0.08:  # worn
         wear = mottled(patch.shape, (230, 230, 230), 170, rng)[..., 0]
@@ -111,8 +135,12 @@ def paint_sign(
     _over(
         patch, flat(patch.shape, ink) if even else mottled(patch.shape, ink, gap * 0.55, rng), mask
     )
+    if size > 14 and rng.random() < 0.06:  # some letters in another colour
+        count, letters = cv2.connectedComponents((mask > 60).astype(np.uint8))
+        chosen = np.frombuffer(rng.randbytes(count), np.uint8) * (np.arange(count) > 0) > 140
+        _over(patch, flat(patch.shape, contrasting(ground, gap * 0.7, rng)), mask * chosen[letters])
     if size > 22 and rng.random() < 0.05:  # a line inside each stroke
-        inner = cv2.bitwise_not(_grown(cv2.bitwise_not(mask), size * rng.uniform(0.04, 0.07)))
+        inner = _shrunk(mask, size * rng.uniform(0.04, 0.07))
         _over(patch, flat(patch.shape, draw_colour(rng)), inner)
     _weather(patch, size, stroke, rng)
 
@@ -125,11 +153,13 @@ def _stroke_width(mask: np.ndarray) -> float:
     return (2.4 * cv2.norm(mask, cv2.NORM_L1) + 1) / (edges + 1)
 
 
-def _board(patch: np.ndarray, rim: np.ndarray, size: float, rng: Random) -> tuple[Colour, float]:
+def _board(
+    patch: np.ndarray, rim: np.ndarray, size: float, stroke: float, rng: Random
+) -> tuple[Colour, float]:
     """Calms or covers what is behind the text; gives its colour and its remaining deviation."""
     mean, deviation = cv2.meanStdDev(patch)
     ground, clutter = tuple(mean[:, 0].tolist()), float(deviation.mean())
-    if clutter < 32 and rng.random() < 0.7:
+    if clutter < min(28 + 2 * stroke, 42) and rng.random() < 0.7:
         return ground, clutter
     board = np.zeros(patch.shape[:2], np.uint8)
     geometry.fill(board, rim, 255, smooth=True)
@@ -160,5 +190,12 @@ def _weather(patch: np.ndarray, size: float, stroke: float, rng: Random) -> None
         light = mottled(patch.shape, (rng.choice((20, 235)),) * 3, 120, rng)
         share = rng.uniform(0.1, 0.35)
         patch[:] = cv2.addWeighted(patch, 1 - share, light, share, 0)
-    if rng.random() < 0.5:
+    if size > 18 and rng.random() < 0.05:  # a leaf, a lamp or a sticker in front
+        axes = [round(size * rng.uniform(0.1, most)) for most in (0.25, 0.6)]
+        centre = round(width * rng.triangular()), round(height * rng.triangular())
+        cv2.ellipse(patch, centre, axes, rng.uniform(0, 180), 0, 360, draw_colour(rng), cv2.FILLED)
+    focus, spare = rng.random(), min(size / 8, stroke * 1.1)
+    if focus < 0.42:
         patch[:] = blurred(patch, min(size * rng.uniform(0.015, 0.09), 0.6 * stroke, 3.5), rng)
+    elif focus < 0.6 and spare > 1.3:  # far from the camera
+        patch[:] = coarsened(patch, rng.uniform(max(1.3, spare / 2), spare), rng)

@@ -121,10 +121,10 @@ class Synthesizer:
             block = layout.set_column(word, writer.font(typeface, size), size, rng)
             return Sign(block, draw_shape(block, rng, bent), size, size * 0.4) if block else None
         tracking = rng.choices(
-            (rng.uniform(-0.05, 0.07), rng.uniform(0.05, 0.3), rng.uniform(0.3, 0.8)), (75, 20, 5)
+            (rng.uniform(-0.07, 0.07), rng.uniform(0.05, 0.3), rng.uniform(0.3, 0.8)), (75, 20, 5)
         )[0]
         if printed or not latin:
-            tracking, case = min(tracking, 0.03), rng.choice((case, str.lower))
+            tracking, case = min(max(tracking, -0.03), 0.03), rng.choice((case, str.lower))
         lines, sizes = [], []
         rows = rng.randint(1, 6) if printed else rng.choices((1, 2, 3, 4), (3, 3, 3, 2))[0]
         for row in range(min(rows, max(int(height / size / 1.4), 1))):

@@ -23,6 +23,7 @@ class Shape:
     matrix: np.ndarray  # [3, 3]
     radius: float = 0.0  # of an arc: positive arches upwards, 0 is straight
     wave: tuple[float, float, float] = (0.0, 0.0, 0.0)  # amplitude, frequency, phase
+    bulge: float = 0.0  # the share by which letters grow and shrink in step with the wave
 
     def forward(self, points: np.ndarray) -> np.ndarray:
         x, y = points[..., 0], points[..., 1]
@@ -31,8 +32,9 @@ class Shape:
             points = np.stack(
                 [distance * np.sin(angle), self.radius - distance * np.cos(angle)], -1
             )
-        elif self.wave[0]:
-            points = np.stack([x, y + self._swell(x)], -1)
+        elif self.wave[1]:
+            swell = self._swell(x)
+            points = np.stack([x, y + (self.wave[0] + self.bulge * y) * swell], -1)
         return geometry.transformed(points, self.matrix)
 
     def backward(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -42,11 +44,14 @@ class Shape:
             sign = math.copysign(1, self.radius)
             angle = np.arctan2(x * sign, (self.radius - y) * sign)
             return angle * self.radius, self.radius - sign * np.hypot(x, self.radius - y)
-        return x, y - self._swell(x) if self.wave[0] else y
+        if not self.wave[1]:
+            return x, y
+        swell = self._swell(x)
+        return x, (y - self.wave[0] * swell) / (1 + self.bulge * swell)
 
     def _swell(self, x: np.ndarray) -> np.ndarray:
-        amplitude, frequency, phase = self.wave
-        return amplitude * np.sin(frequency * x + phase)
+        _, frequency, phase = self.wave
+        return np.sin(frequency * x + phase)
 
 
 class Sign:
@@ -124,4 +129,8 @@ def draw_shape(block: Block, rng: Random, bent: bool = True) -> Shape:
         return Shape(
             matrix, wave=(rng.uniform(0.12, 0.5) / frequency, frequency, rng.uniform(0, 7))
         )
+    if bend < 0.48:  # an arch of upright letters, or letters that swell or taper
+        frequency, bulge = rng.uniform(2, 4) / width, rng.uniform(-0.33, 0.33)
+        amplitude = rng.choice((0, rng.uniform(-0.6, 0.6) / frequency))
+        return Shape(matrix, 0, (amplitude, frequency, rng.choice((0, 1, 1)) * math.pi / 2), bulge)
     return Shape(matrix)
