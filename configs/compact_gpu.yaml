@@ -1,17 +1,25 @@
 # Carries the shipped weights on, on one GPU fed by 16 cores. It needs no TensorFlow.
 #
-#   srsts train --config compact_gpu --workdir runs/gpu --set minutes=25
+#   srsts train --config compact_gpu --workdir runs/gpu --set seed=9 --set minutes=25
 #
-# On an H100 a step of this size compiles for 90 s, then takes 0.06 s, bound by the feeder.
+# It also expects IndicPhotoOCR's photos in data/scripts/bangla, for their Latin words.
 base: compact_stage
 freeze: []
-model: {points: 64}
-data: {size: [512, 768], batch_size: 20, workers: 15, synthetic: 0.4}
-labels: {read: 40, anchors: 64, longest: 24}
+data:
+  sources:
+    - {path: data/totaltext/train, weight: 2.2, omits_punctuation: true}
+    - {path: data/icdar2015/train, weight: 1}
+    - {path: data/scripts/arabic, weight: 0.3, script: Latin}
+    - {path: data/scripts/bangla, weight: 0.07, script: Latin}
+  size: [448, 896]
+  batch_size: 24
+  workers: 14
+  synthetic: 0.5
+labels: {read: 40, anchors: 64, longest: 16, long: 5}
 average: null
-optimizer: {learning_rate: 2e-3, weight_decay: 0.06, warmup: 0.015}
+optimizer: {learning_rate: 2e-3, weight_decay: 0.08, warmup: 0.015}
 precision: bfloat16
-seed: 7
+seed: 8
 steps: 1000000
 minutes: 60
 log_every: 250

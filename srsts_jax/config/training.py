@@ -13,6 +13,7 @@ from srsts_jax.config.model import (
     Part,
     Positive,
     Section,
+    SequenceReaderConfig,
     Weight,
 )
 
@@ -80,10 +81,15 @@ class LabelConfig(Section, frozen=True):
     stray: Fraction = 0.25  # share of the sampled anchors taken from anywhere in the word
     min_height: Weight = 7.0  # lower words, in pixels, count as unreadable
     longest: Count = 48  # a word with more characters trains only the detector
+    # How many of those read, the longest, get twice the points, as a long word does in spotting.
+    # They may be twice as long.
+    long: Natural = 0
 
     def __post_init__(self) -> None:
         if self.read > self.anchors:
             raise ValueError("read cannot exceed anchors")
+        if self.long >= self.read:
+            raise ValueError("long must be less than read")
 
 
 class LossConfig(Section, frozen=True):
@@ -146,6 +152,8 @@ class TrainConfig(Section, frozen=True):
         stride = self.model.backbone_strides[-1]
         if any(side % stride for side in self.data.size):
             raise ValueError(f"data.size must be multiples of {stride}")
+        if self.labels.long and not isinstance(self.model.reader, SequenceReaderConfig):
+            raise ValueError("labels.long needs the sequence reader")
 
     @property
     def network(self) -> NetworkConfig:

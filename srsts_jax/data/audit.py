@@ -55,15 +55,8 @@ class Audit:
         words = zip(record.words, transcripts_of(record), strict=True)
         for number, (word, transcript) in enumerate(words, 1):
             place = f"{record.image}, word {number}, {word.text!r}"
-            if isinstance(
-                why := encoded(
-                    transcript,
-                    self._alphabet,
-                    self._config.model.points,
-                    self._config.labels.longest,
-                ),
-                Masked,
-            ):
+            why = encoded(transcript, self._alphabet, self._config.model, self._config.labels)
+            if isinstance(why, Masked):
                 self.masked.add(_MASKS[why], place)
             if not word.readable:
                 continue

@@ -36,13 +36,14 @@ def make_labels(scene: Scene, model: ModelConfig, config: LabelConfig, rng: Rand
     anchors [N, 2]; levels [N]; ribbons [N, P, 2, 2]; boxes [N, 4], as left, top, right, bottom;
     masks [N, side, side], for a mask boundary only; located [N], true where the ribbon is known;
     pointed [N], true where only the anchor is, and its level is for the network to choose;
-    texts [M, characters], padded with 0; omits_punctuation [M]; read [M], false if masked.
+    texts [M, characters], padded with 0; omits_punctuation [M]; read [M], false if masked;
+    long [`config.long`], if that is not 0: it marks the first slots, which hold the longest texts.
     """
     heights = geometry.height(scene.ribbons)
     levels = np.searchsorted(model.anchors.height_splits, heights).astype(np.int32)
     alphabet = Alphabet(model.alphabet)
     texts = [
-        encoded(transcript, alphabet, model.points, config.longest)
+        encoded(transcript, alphabet, model, config)
         if height >= config.min_height
         else Masked.UNREADABLE
         for transcript, height in zip(scene.transcripts, heights, strict=True)
@@ -65,6 +66,8 @@ def make_labels(scene: Scene, model: ModelConfig, config: LabelConfig, rng: Rand
     order = np.flatnonzero(found).tolist()
     rng.shuffle(order)
     order.sort(key=lambda word: isinstance(texts[word], Masked))
+    longest = sorted(order, key=lambda word: -_characters(texts[word]))[: config.long]
+    order.sort(key=lambda word: word not in longest)
     slots = np.resize(np.array(order, int), config.anchors)
     ribbons = scene.ribbons[slots] if order else np.tile(_PLACEHOLDER, (config.anchors, 1, 1, 1))
     slot_levels = levels[slots] if order else np.zeros(config.anchors, np.int32)
@@ -78,23 +81,26 @@ def make_labels(scene: Scene, model: ModelConfig, config: LabelConfig, rng: Rand
         "boxes": boxes,
         "located": ~slot_pointed & bool(order),
         "pointed": slot_pointed,
-        "texts": np.zeros((config.read, min(model.points, config.longest)), np.int32),
+        "texts": np.zeros((config.read, _room(config) * min(model.points, config.longest)), "i4"),
         "omits_punctuation": np.zeros(config.read, bool),
     }
     for slot, word in enumerate(slots[: config.read] if order else ()):
-        if not isinstance(text := texts[word], Masked):
+        text = texts[word]
+        if not isinstance(text, Masked) and (slot < config.long or _fits(text, model, config, 1)):
             example["texts"][slot, : len(text)] = text
             example["omits_punctuation"][slot] = scene.transcripts[
                 word
             ].omits_punctuation and not any(alphabet.punctuation[number] for number in text)
     example["read"] = example["texts"][:, 0] > 0
+    if config.long:
+        example["long"] = np.ones(config.long, bool)
     if isinstance(model.boundary, MaskBoundaryConfig):
         example["masks"] = _masks(ribbons, boxes)
     return example
 
 
 def encoded(
-    transcript: Transcript, alphabet: Alphabet, points: int, longest: int
+    transcript: Transcript, alphabet: Alphabet, model: ModelConfig, config: LabelConfig
 ) -> list[int] | Masked:
     """The class numbers that the reader is to give, or why there are none."""
     text = transcript.text
@@ -107,9 +113,19 @@ def encoded(
     numbers = alphabet.encode(text)
     if not numbers:
         return Masked.OUTSIDE_ALPHABET
-    if frames_needed(numbers) > points or len(numbers) > longest:
-        return Masked.TOO_LONG
-    return numbers
+    return numbers if _fits(numbers, model, config, _room(config)) else Masked.TOO_LONG
+
+
+def _room(config: LabelConfig) -> int:
+    return 2 if config.long else 1
+
+
+def _fits(numbers: list[int], model: ModelConfig, config: LabelConfig, room: int) -> bool:
+    return frames_needed(numbers) <= room * model.points and len(numbers) <= room * config.longest
+
+
+def _characters(text: list[int] | Masked) -> int:
+    return 0 if isinstance(text, Masked) else len(text)
 
 
 def _anchor_map(

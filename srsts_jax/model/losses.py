@@ -89,6 +89,14 @@ def ctc(logits: Array, texts: Array) -> Array:
     return loss.reshape(texts.shape[:-1])
 
 
+def with_blank_frames(logits: Array, count: int) -> Array:
+    """Logits [..., T + count, V] under which every text is as likely as before."""
+    blank = np.where(np.arange(logits.shape[-1]) == BLANK, 0, _NEVER).astype(np.float32)
+    return jnp.concatenate(
+        [logits, jnp.broadcast_to(blank, (*logits.shape[:-2], count, len(blank)))], axis=-2
+    )
+
+
 def spelling(logits: Array, texts: Array) -> Array:
     """The cross-entropy of steps [..., T, V], summed over a text and the blank that ends it."""
     steps = logits.shape[-2]

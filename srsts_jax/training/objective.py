@@ -1,5 +1,6 @@
 """Runs the network on a labelled batch and gathers the terms of its loss."""
 
+from dataclasses import replace
 from typing import Any
 
 import jax
@@ -12,7 +13,7 @@ from srsts_jax.config.training import LossConfig
 from srsts_jax.data.labels import IGNORED, Masked
 from srsts_jax.model import batch_axis, losses
 from srsts_jax.model.boundaries import mask_logits
-from srsts_jax.model.heads import Anchors, Courses, Encoded, MaskShapes, RibbonShapes
+from srsts_jax.model.heads import Anchors, Courses, Encoded, MaskShapes, Reading, RibbonShapes
 from srsts_jax.model.identifier import Identifier
 from srsts_jax.model.layers import Array
 from srsts_jax.model.losses import mean_over
@@ -151,9 +152,7 @@ def _reader_terms(
     turned = jnp.zeros_like(read)
     if model.reader.tells_direction:
         turned = jax.vmap(jax.random.bernoulli)(turn_keys, jnp.where(against, *_SHOWN_TURNED))
-    ribbons = geometry.resampled(_turned_where(turned, ribbons), model.config.points)
-
-    reading = model.read(encoded, ribbons, batch["levels"][:, :slots], True, texts)
+    reading = _reading(model, encoded, _turned_where(turned, ribbons), batch)
     if reading.spelled:
         return {"spelling": mean_over(losses.spelling(reading.logits, texts), read)}
     lenient = losses.punctuation_as_blank(
@@ -165,6 +164,22 @@ def _reader_terms(
         loss = optax.sigmoid_binary_cross_entropy(reading.turned_logits, turned)
         terms["direction"] = mean_over(loss, read)
     return terms
+
+
+def _reading(model: SRSTS, encoded: Encoded, ribbons: Array, batch: Batch) -> Reading:
+    """The long slots get twice the points, and the others blank frames to match."""
+    points, levels = model.config.points, batch["levels"][:, : ribbons.shape[1]]
+
+    def read(slots: slice, count: int) -> Reading:
+        sampled = geometry.resampled(ribbons[:, slots], count)
+        return model.read(encoded, sampled, levels[:, slots], True, batch["texts"][:, slots])
+
+    if "long" not in batch:
+        return read(slice(None), points)
+    split = batch["long"].shape[1]
+    long, usual = read(slice(split), 2 * points), read(slice(split, None), points)
+    usual = replace(usual, logits=losses.with_blank_frames(usual.logits, points))
+    return jax.tree.map(lambda *parts: jnp.concatenate(parts, axis=1), long, usual)
 
 
 def _turned_where(condition: Array, ribbons: Array) -> Array:
