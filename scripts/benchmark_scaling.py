@@ -14,24 +14,18 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import cv2
 import jax
 import numpy as np
 from benchmark import SRSTS_COMMAND, row, run, seconds
 from check_set import Maker
-from msgspec.structs import replace
+from random_paper import random_paper, with_words
 
 from srsts_jax import Spotter
-from srsts_jax.config.files import load_config
 from srsts_jax.images import as_rgb, images_under
-from srsts_jax.inference.network import Network
-from srsts_jax.inference.sighting import sight
 from srsts_jax.model import winograd
-from srsts_jax.model.networks import variable_shapes
 from srsts_jax.model.srsts import SRSTS
-from srsts_jax.weights.file import Weights
 
 
 def warm(work: Callable[..., Any], *arguments: Any) -> float:
@@ -39,37 +33,16 @@ def warm(work: Callable[..., Any], *arguments: Any) -> float:
 
 
 def paper(data: Path) -> None:
-    """With random weights, and the anchor threshold at which they give 20 words. Each is read
-    along a line of 24 cells, since the cost depends on how far apart the points lie.
-    """
-    config, rng = load_config("paper"), np.random.default_rng(0)
-
-    def drawn(path: Any, leaf: Any) -> np.ndarray:
-        if path[-1].key == "kernel":
-            return rng.normal(0, (leaf.size / leaf.shape[-1]) ** -0.5, leaf.shape).astype("f")
-        return np.full(leaf.shape, path[-1].key not in ("bias", "mean"), "f")
-
-    variables = jax.tree.map_with_path(drawn, variable_shapes(config.model))
-    for name, bias in (("box", -3), ("prototypes", 9), ("coefficients", 9)):
-        variables["params"]["boundary"][name]["output"]["bias"] += bias
-    variables["params"]["sampler"]["offsets"]["output"]["bias"][::2] += np.linspace(-24, 24, 25)
-    decoding = replace(config.decoding, pad_to=64, text_threshold=0)
-    network = Network(Weights(config.model, decoding, variables))
     image = cv2.resize(as_rgb(images_under(data / "totaltext/test")[0]), (896, 640))
-    encoded = network.encode(image)
-    logits = np.concatenate([level.ravel() for level in encoded[0]])
-    with mock.patch.object(network, "encode", return_value=encoded):  # only for the search
-        for logit in np.sort(logits)[::-1][20::4]:
-            decoding = replace(decoding, anchor_threshold=float(jax.nn.sigmoid(logit)))
-            if len(words := sight(network, image, decoding)) >= 20:
-                break
-    ours = warm(sight, network, image, decoding)
-    row(f"paper, spotting {len(words)} words", ours)
-    on_device = jax.device_put(variables), image[None]
-    dense = warm(jax.jit(partial(SRSTS(config.model).apply, method="encode")), *on_device)
+    weights = with_words(random_paper(), image, 20)
+    spotter = Spotter(weights)
+    ours = warm(spotter, image)
+    row(f"paper, spotting {len(spotter(image))} words", ours)
+    on_device = jax.device_put(weights.variables), image[None]
+    dense = warm(jax.jit(partial(SRSTS(weights.model).apply, method="encode")), *on_device)
     row("its dense pass", dense, dense / ours)
     with winograd.avoided():
-        plain = warm(jax.jit(partial(SRSTS(config.model).apply, method="encode")), *on_device)
+        plain = warm(jax.jit(partial(SRSTS(weights.model).apply, method="encode")), *on_device)
     row("its dense pass, by XLA's own convolutions", plain, plain / ours)
 
 

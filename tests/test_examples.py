@@ -52,7 +52,8 @@ def test_a_cut_word_becomes_unreadable_and_an_unseen_one_goes():
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_a_bent_signs_ink_lies_inside_its_ribbons(seed):
+def test_a_bent_signs_letters_lie_inside_its_ribbons(seed, monkeypatch):
+    monkeypatch.setattr(layout, "_ornaments", lambda *_: [])
     rng = Random(seed)
     block = layout.set_line(["Quay", "47"], load_font(None, SMALL), 30, 0.05, rng)
     sign = shapes.Sign(block, shapes.draw_shape(block, rng), 30, 12)

@@ -82,3 +82,12 @@ def test_a_scene_without_text_has_the_same_shapes_and_counts_nothing():
             (k, v.shape, v.dtype) for k, v in full.items()
         ]
         assert not (empty["located"].any() or empty["read"].any() or empty["anchor_map_0"].any())
+
+
+def test_the_longest_words_take_the_long_slots_and_only_those():
+    config = load_config("compact", ["labels.long=1", "labels.longest=8"])
+    words = "in", "thoroughfares", "out", "crossroads", "a" * 17
+    example = labels(config, *((text, 0, 40 * i, 300, 40 * i + 30) for i, text in enumerate(words)))
+    assert (example["texts"][0] > 0).sum() == len("thoroughfares")
+    assert texts(config, {name: example[name][1:] for name in ("texts", "read")}) == {"in", "out"}
+    assert example["masked"][Masked.TOO_LONG] == 1

@@ -61,3 +61,10 @@ def test_a_pyramid_samples_each_level_in_pixels():
     points, levels = jnp.array([[[13.0, 7.5], [13.0, 7.5], [-9, 6]]]), jnp.array([[0, 1, 0]])
     np.testing.assert_allclose(pyramid.sample(points, levels)[0], [[13, 7.5], [130, 75], [2, 6]])
     assert not pyramid.sample(points, levels, zero_outside=True)[0, 2].any()
+
+
+def test_blank_frames_change_no_loss():
+    logits = jax.random.normal(jax.random.key(0), (2, 6, 5))
+    texts = jnp.array([[1, 1, 3, 0], [4, 0, 0, 0]])
+    longer = losses.ctc(losses.with_blank_frames(logits, 6), texts)
+    np.testing.assert_allclose(longer, losses.ctc(logits, texts), rtol=1e-5)

@@ -38,7 +38,9 @@ def _sparsely(model: SRSTS, images: Array) -> None:
 
 
 def encode(config: ModelConfig, variables: Variables, images: Array) -> tuple[Any, Encoded]:
-    logits, encoded = SRSTS(config).apply(variables, images, sparse=True, method="encode")
+    """An accelerator does whole maps sooner than the many small steps of a sparse tower."""
+    sparse = jax.default_backend() == "cpu"
+    logits, encoded = SRSTS(config).apply(variables, images, sparse=sparse, method="encode")
     return logits, jax.tree.map(_padded, encoded, is_leaf=lambda node: isinstance(node, Pyramid))
 
 

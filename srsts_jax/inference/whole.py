@@ -14,6 +14,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from srsts_jax import geometry
+from srsts_jax.config.model import SequenceReaderConfig
 from srsts_jax.inference import recognition, rules, sizing, stages
 from srsts_jax.inference.canvas import Canvas, View, ground, resizings
 from srsts_jax.inference.network import variables_of
@@ -38,6 +39,7 @@ class WholeSpotter:
 
     weights: Weights
     words: int
+    precision: str = "float32"  # of the work on whole maps
 
     def __call__(self, photo: Array) -> tuple[Array, Array, Array]:
         config = self.weights.decoding
@@ -57,7 +59,8 @@ class WholeSpotter:
         model, config = self.weights.model, self.weights.decoding
         variables = jax.tree.map(jnp.asarray, variables_of(self.weights))
         pixels = _painted(photo, canvas, config.measure == "fitted")
-        logits, encoded = SRSTS(model).apply(variables, pixels[None], method="encode")
+        network = SRSTS(model, jnp.dtype(self.precision))
+        logits, encoded = network.apply(variables, pixels[None], method="encode")
         assert isinstance(encoded, Encoded)
         on_photo = []
         for level, stride in zip(logits, model.anchor_strides, strict=True):
@@ -93,10 +96,12 @@ class WholeSpotter:
         wanted = jnp.minimum(recognition.points_wanted(ribbons), counts[-1])
         both_ways = jnp.concatenate([ribbons, geometry.turned(ribbons)])
         levels, rows = jnp.tile(anchors.levels[0], 2), np.arange(2 * self.words)
+        costly = isinstance(self.weights.model.reader, SequenceReaderConfig)
+        at_once = min(_READ_AT_ONCE, len(rows)) if costly else self.words
 
         def read_some(count: int, state: Any) -> Any:
             pending, classes, confidences = state
-            chosen = jax.lax.top_k(pending.astype(jnp.float32), min(_READ_AT_ONCE, len(rows)))[1]
+            chosen = jax.lax.top_k(pending.astype(jnp.float32), at_once)[1]
             texts = read((geometry.resampled(both_ways[chosen], count)[None], levels[chosen][None]))
             own, written = texts.classes[0], texts.classes[0] > 0
             sureness = (texts.probabilities[0, :, :, 1:].max(-1) * written).sum(-1)
@@ -162,11 +167,13 @@ def _distinct(ribbons: Array, scores: Array, threshold: float) -> Array:
     (x, y), (dx, dy) = (jnp.moveaxis(pair, -1, 0) for pair in (points - starts, ends - starts))
     crossings = ((y > 0) != (y > dy)) & ((x * dy - y * dx) * dy < 0)
     share = (crossings.sum(-1) % 2).mean(-1)
-    clashes = (jnp.maximum(share, share.T) >= threshold) & ~np.eye(len(scores), dtype=bool)
+    earlier = np.tri(len(scores), k=-1, dtype=bool)
+    better = (scores > scores[:, None]) | ((scores == scores[:, None]) & earlier)
+    ousted_by = (jnp.maximum(share, share.T) >= threshold) & better
 
-    def keep_best(state: tuple[Array, Array]) -> Any:
-        left, kept = state
-        best = np.arange(len(left)) == left.argmax()
-        return left * ~(best | clashes[left.argmax()]), kept + left * best
+    def revised(state: tuple[Array, Array]) -> Any:
+        """It settles on what greedy suppression gives, in a few rounds and not one a word."""
+        kept = scores * ~(ousted_by & (state[0] > 0)).any(1)
+        return kept, (kept != state[0]).any()
 
-    return jax.lax.while_loop(lambda state: state[0].max() > 0, keep_best, (scores, 0 * scores))[1]
+    return jax.lax.while_loop(lambda state: state[1], revised, (scores, jnp.array(True)))[0]

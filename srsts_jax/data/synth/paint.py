@@ -138,7 +138,11 @@ def paint_sign(
     if size > 14 and rng.random() < 0.06:  # some letters in another colour
         count, letters = cv2.connectedComponents((mask > 60).astype(np.uint8))
         chosen = np.frombuffer(rng.randbytes(count), np.uint8) * (np.arange(count) > 0) > 140
-        _over(patch, flat(patch.shape, contrasting(ground, gap * 0.7, rng)), mask * chosen[letters])
+        _over(
+            patch,
+            flat(patch.shape, contrasting(ground, gap * 0.7, rng)),
+            mask * chosen[np.asarray(letters, int)],
+        )
     if size > 22 and rng.random() < 0.05:  # a line inside each stroke
         inner = _shrunk(mask, size * rng.uniform(0.04, 0.07))
         _over(patch, flat(patch.shape, draw_colour(rng)), inner)
