@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from srsts_jax import InputError, Spotter, Word, geometry
 from srsts_jax.config.model import DecodingConfig
+from srsts_jax.inference.closer import closer_look
 from srsts_jax.inference.order import reading_order
 from srsts_jax.inference.rules import precedence
 from srsts_jax.inference.sizing import canvases
@@ -87,6 +88,21 @@ def test_a_page_of_small_print_has_no_cap_on_words_and_comes_in_order(spotter):
     assert places == sorted(places)
     read = SequenceMatcher(None, texts(words), lines.ravel().tolist(), autojunk=False)
     assert read.ratio() > 0.9
+
+
+def test_a_word_that_lies_whole_on_a_tile_is_kept_though_other_tiles_are_skipped(spotter):
+    rng, image = np.random.default_rng(0), np.zeros((2400, 3200, 3), np.uint8)
+    config, word = spotter.weights.decoding, box(0, 0, 50, 20)
+    seen = [geometry.ribbon_of(word + corner) for corner in rng.uniform(900, 1500, (30, 2))]
+    closer = closer_look(image, canvases(image, config)[0], np.array(seen), config)
+    anywhere = word + rng.uniform(0, (3100, 2370), (1000, 1, 2))
+    whole, kept = np.zeros((2, len(anywhere)), bool)
+    for tile in closer.tiles:
+        [view] = tile.views
+        outlines = anywhere * view.scale + view.corner
+        whole |= ((outlines > 9) & (outlines < np.array(tile.pixels.shape[1::-1]) - 9)).all((1, 2))
+        kept |= [not tile.leaves_out(view, outline) for outline in outlines]
+    assert 0 < whole.mean() < 0.6 and kept[whole].all()
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (240, 640), (3, 9000)])

@@ -32,7 +32,7 @@ class View:
 class Canvas:
     pixels: np.ndarray
     views: list[View]
-    overlap: np.ndarray | int = 0  # (x, y), of a tile with the next
+    overlap: np.ndarray | int = 0  # of a tile with those at its [[left, top], [right, bottom]]
 
     def leaves_out(self, view: View, points: np.ndarray) -> bool:
         """Whether a word is cut by an edge beyond which the photo goes on, or lies whole on the

@@ -70,11 +70,14 @@ def _tiles(
         np.linspace(0, beyond, count).astype(int) if count > 1 else np.array([beyond // 2])
         for beyond, count in zip(extent - size, counts, strict=True)
     ]
-    corners = np.array([(x, y) for y in starts[1] for x in starts[0]])
+    places = [(column, row) for row in range(counts[1]) for column in range(counts[0])]
+    corners = np.array([(starts[0][column], starts[1][row]) for column, row in places])
     overlap = size - (extent - size) // np.maximum(counts - 1, 1)
     if wanted is not None:
         distances = np.abs((wanted * scale)[:, None] - corners - size / 2).sum(-1)
-        corners = corners[np.unique(distances.argmin(1))]
-    for corner in corners:
+        chosen = np.unique(distances.argmin(1))
+        places, corners = [places[index] for index in chosen], corners[chosen]
+    for (column, row), corner in zip(places, corners, strict=True):
+        beside = [[(column + way, row) in places, (column, row + way) in places] for way in (-1, 1)]
         pixels = blank(size, colour)
-        yield Canvas(pixels, [pasted(copy, pixels, -corner, whole)], overlap)
+        yield Canvas(pixels, [pasted(copy, pixels, -corner, whole)], overlap * beside)
