@@ -90,4 +90,4 @@ def test_the_longest_words_take_the_long_slots_and_only_those():
     example = labels(config, *((text, 0, 40 * i, 300, 40 * i + 30) for i, text in enumerate(words)))
     assert (example["texts"][0] > 0).sum() == len("thoroughfares")
     assert texts(config, {name: example[name][1:] for name in ("texts", "read")}) == {"in", "out"}
-    assert example["masked"][Masked.TOO_LONG] == 1
+    assert example["masked"][Masked.TOO_LONG] == 2

@@ -51,10 +51,7 @@ def make_labels(scene: Scene, model: ModelConfig, config: LabelConfig, rng: Rand
     found = np.array([text is not Masked.UNREADABLE for text in texts], bool)
     pointed = np.array([transcript.pointed for transcript in scene.transcripts], bool)
     outlined = found & ~pointed
-    example = {
-        "image": scene.image,
-        "masked": np.array([sum(text is reason for text in texts) for reason in Masked], np.int32),
-    }
+    example = {"image": scene.image}
     for level, stride in enumerate(model.anchor_strides):
         shape = (scene.image.shape[0] // stride, scene.image.shape[1] // stride)
         cells = scene.ribbons / stride
@@ -65,9 +62,11 @@ def make_labels(scene: Scene, model: ModelConfig, config: LabelConfig, rng: Rand
     # Every word gets a slot before any gets a second, and those that can be read come first.
     order = np.flatnonzero(found).tolist()
     rng.shuffle(order)
-    order.sort(key=lambda word: isinstance(texts[word], Masked))
     longest = sorted(order, key=lambda word: -_characters(texts[word]))[: config.long]
-    order.sort(key=lambda word: word not in longest)
+    for word, text in enumerate(texts):
+        if not (isinstance(text, Masked) or word in longest or _fits(text, model, config, 1)):
+            texts[word] = Masked.TOO_LONG
+    order.sort(key=lambda word: (isinstance(texts[word], Masked), word not in longest))
     slots = np.resize(np.array(order, int), config.anchors)
     ribbons = scene.ribbons[slots] if order else np.tile(_PLACEHOLDER, (config.anchors, 1, 1, 1))
     slot_levels = levels[slots] if order else np.zeros(config.anchors, np.int32)
@@ -75,6 +74,7 @@ def make_labels(scene: Scene, model: ModelConfig, config: LabelConfig, rng: Rand
     boxes = np.concatenate([ribbons.min((1, 2)), ribbons.max((1, 2))], axis=-1)
     slot_pointed = pointed[slots] if order else np.zeros(config.anchors, bool)
     example |= {
+        "masked": np.array([sum(text is reason for text in texts) for reason in Masked], np.int32),
         "anchors": _anchors(ribbons, slot_pointed, strides, scene.image.shape, config, rng),
         "levels": slot_levels,
         "ribbons": ribbons,

@@ -48,9 +48,9 @@ def set_line(
         start = len(placed)
         if initial > 1 and text[0].isupper():
             sunk = rng.choice((0, 0.5, 1))
-            for place in (0, -1) if len(text) > 3 and text.isupper() and wide else (0,):
+            for place in (0, -1) if len(glyphs) > 3 and text.isupper() and wide else (0,):
                 glyphs[place] = _enlarged(glyphs[place], initial, sunk)
-        if playful and text.isalpha():
+        if playful and text.isalpha() and len(glyphs) > 1:  # a shaped word is one glyph
             glyphs = [_tilted(glyph, rng.gauss(0, 10)) for glyph in glyphs]
         for glyph in glyphs:
             rise = round(rng.gauss(0, wobble)) if wobble else 0
