@@ -52,7 +52,9 @@ def _run() -> None:
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
-    except click.Abort:
+    except click.Abort as abort:
+        if isinstance(abort.__cause__, EOFError):  # Click takes any for the user's
+            raise abort.__cause__ from None
         sys.exit(130)
     except InputError as error:
         complain(error)

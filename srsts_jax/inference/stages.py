@@ -14,6 +14,7 @@ from srsts_jax import geometry
 from srsts_jax.config.identifier import IdentifierConfig
 from srsts_jax.config.model import ModelConfig
 from srsts_jax.errors import InputError
+from srsts_jax.inference import devices
 from srsts_jax.model.heads import Anchors, Courses, Encoded, MaskShapes, Reading, Texts, Variables
 from srsts_jax.model.identifier import Identifier
 from srsts_jax.model.layers import Array
@@ -39,7 +40,7 @@ def _sparsely(model: SRSTS, images: Array) -> None:
 
 def encode(config: ModelConfig, variables: Variables, images: Array) -> tuple[Any, Encoded]:
     """An accelerator does whole maps sooner than the many small steps of a sparse tower."""
-    sparse = jax.default_backend() == "cpu"
+    sparse = devices.current().platform == "cpu"
     logits, encoded = SRSTS(config).apply(variables, images, sparse=sparse, method="encode")
     return logits, jax.tree.map(_padded, encoded, is_leaf=lambda node: isinstance(node, Pyramid))
 

@@ -174,6 +174,6 @@ def _distinct(ribbons: Array, scores: Array, threshold: float) -> Array:
     def revised(state: tuple[Array, Array]) -> Any:
         """It settles on what greedy suppression gives, in a few rounds and not one a word."""
         kept = scores * ~(ousted_by & (state[0] > 0)).any(1)
-        return kept, (kept != state[0]).any()
+        return kept, ((kept > 0) != (state[0] > 0)).any()
 
     return jax.lax.while_loop(lambda state: state[1], revised, (scores, jnp.array(True)))[0]
