@@ -192,7 +192,7 @@ class Maker:
                         ).all()
                         for word in record.words
                     ):
-                        yield image.crop((*low, *(low + size))), []
+                        yield image.crop((*low.tolist(), *(low + size).tolist())), []
                         break
 
     def kinds(self) -> dict[str, Iterator[Picture]]:
