@@ -35,7 +35,9 @@ def set_line(
     Characters that the font lacks are left out, from the picture and from the texts.
     """
     capital = font.capital_height
-    space = capital * (log_uniform(rng, 0.24, 0.85) + 1.6 * max(tracking, 0))
+    # A screen puts each letter on a whole pixel, and a sign writer by eye.
+    uneven = capital * rng.uniform(0.02, 0.06) * (rng.random() < 0.4)
+    space = capital * (log_uniform(rng, 0.24, 0.85) + 1.6 * max(tracking, 0)) + 2 * uneven
     wobble = capital * 0.06 * (rng.random() < 0.06)
     initial = rng.uniform(1.15, 1.7) if rng.random() < 0.07 else 1
     playful, wide = rng.random() < 0.03, rng.random() < 0.3
@@ -55,7 +57,7 @@ def set_line(
         for glyph in glyphs:
             rise = round(rng.gauss(0, wobble)) if wobble else 0
             placed.append((glyph.mask, round(pen) + glyph.left, glyph.top + rise))
-            pen += glyph.advance + tracking * capital
+            pen += glyph.advance + rng.gauss(tracking * capital, uneven)
         left, top, right, bottom = _bounds(placed[start:])
         # A lone mark gets a letter's height, but no more: some fonts float far off their baseline.
         reach = 0.6 * capital
