@@ -10,6 +10,7 @@ decoding:
   scales: [1, 0.3, 0.12]
   closer_below: 15
   anchor_threshold: 0.45
+  length_lead: 3
   wholeness: 0.4
   outline_threshold: 0.25
   spelling: 0.8

@@ -15,10 +15,12 @@ from PIL import Image, ImageDraw, ImageFont
 from srsts_jax import InputError, Spotter, Word, geometry
 from srsts_jax.config.model import DecodingConfig
 from srsts_jax.inference.closer import closer_look
+from srsts_jax.inference.detection import from_ribbons
 from srsts_jax.inference.order import reading_order
 from srsts_jax.inference.rules import precedence
 from srsts_jax.inference.sizing import canvases
 from srsts_jax.lexicon import Lexicon
+from srsts_jax.model.heads import RibbonShapes
 from srsts_jax.model.srsts import SRSTS
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -179,6 +181,16 @@ def test_a_whole_word_ousts_its_part_unless_it_would_then_be_dropped():
     config = DecodingConfig(wholeness=0.4, score_threshold=0.45)
     part = precedence(0.62, 4, config)
     assert precedence(0.44, 12, config) < part < precedence(0.5, 12, config)
+
+
+def test_a_longer_rival_is_read_too_unless_it_is_far_less_sure():
+    boxes = [(0, 0, 80, 20), (0, 0, 100, 20), (0, 0, 104, 20), (0, 50, 80, 70), (0, 50, 84, 70)]
+    ribbons = np.array([geometry.ribbon_of(box(*edges), 5) for edges in boxes])
+    shapes, scores = RibbonShapes(ribbons, np.full(5, 20.0)), np.array([0.9, 0.7, 0.5, 0.8, 0.5])
+    for lead, read in ((0, [0, 3]), (3, [0, 3, 1])):
+        found = from_ribbons(shapes, scores, DecodingConfig(length_lead=lead))
+        assert [one.index for one in found] == read
+        np.testing.assert_allclose([one.score for one in found], scores[read])
 
 
 def test_reading_order_follows_an_arch_then_goes_down():

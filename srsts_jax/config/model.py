@@ -183,7 +183,10 @@ class DecodingConfig(Section, frozen=True):
     anchor_threshold: Fraction = 0.35
     peaks_only: bool = True  # take only local maxima of the anchor map
     overlap_threshold: Fraction = 0.4  # of two outlines that overlap this much, the worse goes
-    # Between scales, the better word has the higher score times this power of its text's length,
+    # A ribbon that a surer one overlaps is read too, if it leads by its score times this power of
+    # its length.
+    length_lead: Weight = 0.0
+    # Of two that were read, the better has the higher score times this power of its text's length,
     # since a part is easier to be sure of than the whole.
     wholeness: Fraction = 0.0
     outline_threshold: Fraction = 0.3  # on a ribbon's quality, or on a mask's mean

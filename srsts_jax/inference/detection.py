@@ -52,9 +52,11 @@ def from_ribbons(
 ) -> list[Detection]:
     outlines = (geometry.quadrilateral if config.rectangles else geometry.outline)(shapes.ribbons)
     scores = rules.of_ribbons(scores, sigmoid(shapes.quality_logits), config)
-    order = np.argsort(-scores, kind="stable")[: (scores > 0).sum()]
-    kept = distinct(outlines[order], config.overlap_threshold)
-    return [Detection(index, outlines[index], float(scores[index])) for index in order[kept]]
+    kept: dict[int, None] = {}
+    for ranks in rules.rankings(scores, shapes.ribbons, config):
+        order = np.argsort(-ranks, kind="stable")[: (ranks > 0).sum()]
+        kept |= dict.fromkeys(order[distinct(outlines[order], config.overlap_threshold)].tolist())
+    return [Detection(index, outlines[index], float(scores[index])) for index in kept]
 
 
 def from_masks(

@@ -16,6 +16,11 @@ def of_ribbons(anchor_scores: Any, qualities: Any, config: DecodingConfig) -> An
     return anchor_scores * qualities * (qualities >= config.outline_threshold)
 
 
+def rankings(scores: Any, ribbons: Any, config: DecodingConfig) -> list[Any]:
+    """A ribbon is read if it survives suppression under any of them."""
+    return [scores * geometry.length(ribbons) ** power for power in sorted({0, config.length_lead})]
+
+
 def left_to_the_largest_view(ribbons: Any) -> Any:
     """Whether words on a smaller copy of the photo are too low to be worth reading there."""
     return geometry.height(ribbons) < _LOWEST_ON_COPY

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import jax
 import numpy as np
-from msgspec.structs import replace
 
 from srsts_jax import geometry
 from srsts_jax.config.model import DecodingConfig, MaskBoundaryConfig
@@ -64,10 +63,8 @@ def sight(network: Network, image: np.ndarray, config: DecodingConfig) -> list[S
         encoded, unread = _look(network, tile, config)
         unread = [one for one in unread if geometry.height(one.on_photo) < closer.tallest]
         found += _read(network, encoded, unread, config)
-    if len(config.scales) == 1 and not config.closer_below:
+    if len(config.scales) == 1 and not (config.closer_below or config.length_lead):
         return found
-    if closer.replaced:  # in small print, a longer text is more often two words run together
-        config = replace(config, wholeness=0)
     found.sort(key=lambda one: -rules.precedence(one.score, len(one.text), config))
     return [found[i] for i in distinct((one.polygon for one in found), config.overlap_threshold)]
 

@@ -75,10 +75,12 @@ class WholeSpotter:
         scores *= scores > config.anchor_threshold
         if isinstance(shapes, MaskShapes):
             outlines = shapes.boxes[0][:, np.array([[[0, 1], [0, 3]], [[2, 1], [2, 3]]])]
+            rankings = [scores]
         else:
             outlines = shapes.ribbons[0]
             scores = rules.of_ribbons(scores, jax.nn.sigmoid(shapes.quality_logits[0]), config)
-        scores = _distinct(outlines, scores, config.overlap_threshold)
+            rankings = rules.rankings(scores, outlines, config)
+        scores *= sum(_distinct(outlines, one, config.overlap_threshold) for one in rankings) > 0
         low = rules.left_to_the_largest_view(courses.ribbons[0])
         scores *= _on_view(anchors.points[0], canvas.views[0]) | ~low
         classes, confidences = jnp.zeros((self.words, 1), jnp.int32), jnp.ones(self.words)
