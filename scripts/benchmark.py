@@ -16,7 +16,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 from srsts_jax.evaluation.results import Benchmark
@@ -28,7 +28,6 @@ COMMANDS = {
     "peer": (sys.executable, Path(__file__).with_name("peer.py")),
 }
 SETS = {"totaltext": 1, "icdar2015": 3}  # with the fewest characters that each scores
-CALLED = 40  # photos of each set, evenly spread, for one call at a time
 
 
 def run(*command: Any) -> tuple[float, str]:
@@ -102,10 +101,8 @@ def time_calls(system: str, folder: str) -> None:
         from srsts_jax import Spotter
 
         spot = Spotter.load()
-    spot(paths[1])
-    print(
-        sum(seconds(spot, paths[index * len(paths) // CALLED]) for index in range(CALLED)) / CALLED
-    )
+    spot(paths[0])
+    print(mean(seconds(spot, path) for path in paths))
 
 
 def start(data: Path, _: Path) -> None:
