@@ -22,11 +22,11 @@ lint: $(DEV)/installed
 	$(DEV)/bin/mypy
 
 $(DEMO)/installed: pyproject.toml requirements.txt
-	$(PYTHON) -m venv $(DEMO)
+	$(PYTHON) -m venv --clear $(DEMO)
 	$(DEMO)/bin/pip install --quiet --constraint requirements.txt --editable .
 	touch $@
 
 $(DEV)/installed: pyproject.toml requirements.txt
-	$(PYTHON) -m venv $(DEV)
+	$(PYTHON) -m venv --clear $(DEV)
 	$(DEV)/bin/pip install --quiet --constraint requirements.txt --editable ".[train,dev]"
 	touch $@

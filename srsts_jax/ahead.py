@@ -3,13 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
-def ahead(
+def ahead[T, R](
     work: Callable[[T], R], sources: Iterable[T], threads: int = 2
 ) -> Iterator[tuple[T, Future[R]]]:
     """Each source with its result, in order. Only a few are held at once."""

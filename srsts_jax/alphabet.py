@@ -35,7 +35,7 @@ class Alphabet:
         numbers = [self._numbers.get(character, BLANK) for character in text]
         return None if BLANK in numbers else numbers
 
-    def extended(self, characters: Iterable[str]) -> "Alphabet":
+    def extended(self, characters: Iterable[str]) -> Alphabet:
         """With these after its own, unless it folds their case or passes over them."""
         new = {one for one in characters if one.isprintable()}
         if self.characters == self.characters.lower() != self.characters.upper():
@@ -50,4 +50,4 @@ class Alphabet:
 
 def frames_needed(numbers: list[int]) -> int:
     """The fewest CTC frames that can spell a word: a repeat needs a blank between."""
-    return len(numbers) + sum(map(int.__eq__, numbers, numbers[1:]))
+    return len(numbers) + sum(map(int.__eq__, numbers, numbers[1:], strict=False))

@@ -32,7 +32,7 @@ class Lexicon:
         self._bags = _bags(codes)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str] | TextFile) -> "Lexicon":
+    def load(cls, path: str | os.PathLike[str] | TextFile) -> Lexicon:
         """A word on each line, or a pair list: a key, a space, and the key's true spelling.
 
         Lines that open the file with `#` are comments.
@@ -49,7 +49,7 @@ class Lexicon:
             return cls([word or key for key, word in pairs], [key for key, _ in pairs])
         return cls(lines)
 
-    def as_written_with(self, alphabet: str) -> "Lexicon":
+    def as_written_with(self, alphabet: str) -> Lexicon:
         """Without punctuation, if the alphabet has none. A pair list keeps its spellings."""
         if self._paired or not alphabet.isalnum():
             return self

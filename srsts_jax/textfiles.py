@@ -4,11 +4,9 @@ import re
 import zipfile
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import TypeVar
 
 from srsts_jax.errors import InputError
 
-T = TypeVar("T")
 TextFile = Path | zipfile.Path
 
 
@@ -28,12 +26,12 @@ def opening(path: Path) -> str:
     return read_text(path) if start.startswith("\ufffd\ufffd") else start  # it refuses UTF-16
 
 
-def parse_lines(path: TextFile, parse: Callable[[str], T]) -> list[T]:
+def parse_lines[T](path: TextFile, parse: Callable[[str], T]) -> list[T]:
     """Applies `parse`, which raises ValueError on a bad line, to each line that is not blank."""
     return parse_entries(path, read_text(path), parse)
 
 
-def parse_entries(
+def parse_entries[T](
     path: TextFile,
     text: str,
     parse: Callable[[str], T],
@@ -55,7 +53,7 @@ def parse_entries(
     return parsed
 
 
-def parse_document(path: Path, parse: Callable[[str], T]) -> T:
+def parse_document[T](path: Path, parse: Callable[[str], T]) -> T:
     """Applies `parse` to a whole file of JSON."""
     text = read_text(path)
     try:

@@ -174,7 +174,7 @@ def paddleocr(folder, truth):
         entries = [{"transcription": word[4], "points": pairs(word)} for word in words]
         return f"images/{stem}.jpg\t{json.dumps(entries, ensure_ascii=False)}\n"
 
-    return saved(folder / "Label.txt", "".join(map(line, truth, truth.values())))
+    return saved(folder / "Label.txt", "".join(map(line, truth, truth.values(), strict=True)))
 
 
 @writer
@@ -194,4 +194,6 @@ def json_lines(folder, truth):
         entries = [{"text": word[4], "polygon": pairs(word)} for word in words]
         return json.dumps({"image": f"images/{stem}.jpg", "words": entries}) + "\n"
 
-    return saved(folder / "corrected.jsonl", "".join(map(line, truth, truth.values())))
+    return saved(
+        folder / "corrected.jsonl", "".join(map(line, truth, truth.values(), strict=True))
+    )

@@ -71,8 +71,8 @@ def check_data(
         sys.exit(1)
 
 
-def _summary(audit: "Audit", broken: int) -> dict[str, Any]:
-    def listed(findings: "Findings") -> list[dict[str, Any]]:
+def _summary(audit: Audit, broken: int) -> dict[str, Any]:
+    def listed(findings: Findings) -> list[dict[str, Any]]:
         return [
             {"reason": reason, "count": count, "first": findings.places[reason]}
             for reason, count in findings.counts.most_common()

@@ -3,14 +3,12 @@
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from srsts_jax.errors import InputError
 
 if TYPE_CHECKING:
     from rich.progress import Progress
-
-T = TypeVar("T")
 
 
 def complain(error: object) -> None:
@@ -40,7 +38,7 @@ def drawing_paths(images: list[Path], folder: Path, ending: str) -> dict[Path, P
     return paths
 
 
-def tracked(items: Iterable[T], count: int, description: str) -> Iterator[T]:
+def tracked[T](items: Iterable[T], count: int, description: str) -> Iterator[T]:
     """With a progress bar where one helps; it is slow to import."""
     if count > 1 and sys.stderr.isatty():
         with progress_bar() as bar:
@@ -49,7 +47,7 @@ def tracked(items: Iterable[T], count: int, description: str) -> Iterator[T]:
         yield from items
 
 
-def progress_bar(transient: bool = True) -> "Progress":
+def progress_bar(transient: bool = True) -> Progress:
     """Shown only on a terminal."""
     from rich.console import Console
     from rich.progress import Progress

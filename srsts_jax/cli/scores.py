@@ -115,7 +115,7 @@ def evaluate(
     _present(results, report, as_json)
 
 
-def _chosen_weights(path: str | None, step: str | None) -> Iterator[tuple[int | None, "Weights"]]:
+def _chosen_weights(path: str | None, step: str | None) -> Iterator[tuple[int | None, Weights]]:
     from srsts_jax.places import place
 
     if path is None or not place(path).is_dir():
@@ -138,7 +138,7 @@ def _chosen_weights(path: str | None, step: str | None) -> Iterator[tuple[int | 
             yield number, workdir.load_weights(number)
 
 
-def _present(results: "dict[Any, Result]", report: Path | None, as_json: bool) -> None:
+def _present(results: dict[Any, Result], report: Path | None, as_json: bool) -> None:
     """`results` is by training step, or has the one key None. The last one heads the record."""
     last = [*results.values()][-1]
     steps = {step: result for step, result in results.items() if step is not None}

@@ -47,7 +47,7 @@ def names_in(text: str) -> list[str]:
 
 def _loaded(
     detector: Path | None, identifier: Path | None, among: str, method: Method
-) -> "ScriptSpotter":
+) -> ScriptSpotter:
     from srsts_jax.multiscript.spotter import ScriptSpotter
 
     return ScriptSpotter.load(detector, identifier, names_in(among), method)

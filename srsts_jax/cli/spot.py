@@ -44,7 +44,7 @@ def spot(
     Prints a table on a terminal, and JSON Lines when piped.
     """
 
-    def load() -> "Callable[[np.ndarray], Words]":
+    def load() -> Callable[[np.ndarray], Words]:
         from srsts_jax.spelling import ngrams
         from srsts_jax.weights.file import load_weights
 
@@ -65,7 +65,7 @@ def spot(
 
 def spot_each(
     paths: Sequence[Path],
-    load: "Callable[[], Callable[[np.ndarray], Words]]",
+    load: Callable[[], Callable[[np.ndarray], Words]],
     draw: Path | None,
     out: Path | None,
 ) -> None:
@@ -84,7 +84,7 @@ def spot_each(
         spotter = load()
     from srsts_jax.inference.devices import spread
 
-    def work(path: Path) -> "tuple[int, int, Words, str]":
+    def work(path: Path) -> tuple[int, int, Words, str]:
         pixels = as_rgb(path)
         words, mishap = spotter(pixels), ""
         try:
@@ -135,7 +135,7 @@ def _expanded(paths: Sequence[Path], draw: Path | None) -> tuple[list[Path], boo
     return list(dict.fromkeys(images)), failed
 
 
-def _table(path: Path, words: "Words") -> str:
+def _table(path: Path, words: Words) -> str:
     if not words:
         return f"{path}\n  no words"
     label = "text" if hasattr(words[0], "text") else "script"

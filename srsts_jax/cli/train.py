@@ -74,7 +74,7 @@ def train(
 
 
 class _Reporter:
-    def __init__(self, bar: "Progress") -> None:
+    def __init__(self, bar: Progress) -> None:
         self._bar, self._task = bar, bar.add_task("compiling", total=1)
         self._first: tuple[float, float] | None = None
 
@@ -94,7 +94,7 @@ class _Reporter:
             print("  ".join(line), file=sys.stderr)
 
 
-def _compare(config: "TrainConfig", weights: "Path") -> None:
+def _compare(config: TrainConfig, weights: Path) -> None:
     """Says what fine-tuning did."""
     from srsts_jax.training.logs import read_metrics
     from srsts_jax.weights.file import load_weights

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import yaml
@@ -12,7 +12,6 @@ from srsts_jax.config.training import TrainConfig
 from srsts_jax.errors import InputError
 from srsts_jax.places import is_remote, place, write_whole
 
-S = TypeVar("S", bound=Section)
 Override = str | dict[str, Any]  # such as "data.batch_size=4", or {"data": {"batch_size": 4}}
 
 _IN_WHEEL = Path(__file__).with_name("named")
@@ -31,7 +30,7 @@ def load_config(
     return overridden(defaults or TrainConfig(), layers, f"config {name}")
 
 
-def overridden(config: S, overrides: Iterable[Override], origin: str) -> S:
+def overridden[S: Section](config: S, overrides: Iterable[Override], origin: str) -> S:
     settings = msgspec.to_builtins(config)
     for override in overrides:
         settings = _merged(settings, _nested(override) if isinstance(override, str) else override)
@@ -42,7 +41,7 @@ def overridden(config: S, overrides: Iterable[Override], origin: str) -> S:
         raise InputError(f"{origin}: {error}") from None
 
 
-def differences(first: S, second: S) -> list[str]:
+def differences[S: Section](first: S, second: S) -> list[str]:
     """The names of the fields in which two sections differ."""
     return [
         name for name in first.__struct_fields__ if getattr(first, name) != getattr(second, name)

@@ -19,7 +19,7 @@ from srsts_jax.data.examples import Examples
 from srsts_jax.data.labels import Example
 from srsts_jax.errors import InputError
 
-Batches = Generator[Example, None, None]
+Batches = Generator[Example]
 
 
 def batches(examples: Examples, first_step: int = 0, rows: range | None = None) -> Batches:
@@ -30,14 +30,10 @@ def batches(examples: Examples, first_step: int = 0, rows: range | None = None) 
     data = examples.config.data
     has_tensorflow = importlib.util.find_spec("tensorflow") is not None
     if data.feeder == "tf.data" and not has_tensorflow:
-        raise InputError("the tf.data feeder needs TensorFlow: install the extra `train`")
+        raise InputError("the tf.data feeder needs the extra `train`, on Python 3.14")
     feed = _from_tf_data if has_tensorflow and data.feeder != "processes" else _from_processes
-    return feed(examples, first_step, rows or range(data.batch_size), data.workers or _cores())
-
-
-def _cores() -> int:
-    """A scheduler may have given this process fewer than the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers = data.workers or os.process_cpu_count() or 1
+    return feed(examples, first_step, rows or range(data.batch_size), workers)
 
 
 def _from_tf_data(examples: Examples, first_step: int, rows: range, workers: int) -> Batches:

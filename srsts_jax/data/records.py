@@ -29,7 +29,7 @@ class Annotation:
     script: str | None = None  # such as "Latin", where the file says
 
     @classmethod
-    def of(cls, coordinates: Any, text: str, **details: Any) -> "Annotation":
+    def of(cls, coordinates: Any, text: str, **details: Any) -> Annotation:
         """From a file's numbers, flat or in pairs. Raises ValueError if they make no polygon."""
         polygon = np.array(coordinates, float)
         if not polygon.size or polygon.size % 2 or not np.isfinite(polygon).all():

@@ -32,7 +32,7 @@ class Scene:
         self.ribbons = np.concatenate([self.ribbons, ribbons], dtype=np.float32)
         self.transcripts = self.transcripts + transcripts
 
-    def paste(self, other: "Scene", left: int, top: int) -> None:
+    def paste(self, other: Scene, left: int, top: int) -> None:
         height, width = other.image.shape[:2]
         self.image[top : top + height, left : left + width] = other.image
         self.add(other.ribbons + np.array([left, top]), other.transcripts)

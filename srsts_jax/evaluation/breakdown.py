@@ -78,7 +78,7 @@ def _grouped(
         for found in np.flatnonzero(matching.counted).tolist():
             own = inherited[found] if found in inherited else group(outcome.found[found])
             precision[own] += matching.precision_credit[found], 1
-    labels = [f"<{edges[0]}", *map("{}-{}".format, edges, edges[1:]), f"{edges[-1]}+"]
+    labels = [f"<{edges[0]}", *map("{}-{}".format, edges, edges[1:], strict=False), f"{edges[-1]}+"]
     return [
         Group(f"{label} {unit}", int(r[1]), harmonic_mean(p[0] / max(p[1], 1), r[0] / r[1]))
         for label, p, r in zip(labels, precision, recall, strict=True)

@@ -1,7 +1,6 @@
 """Runs a spotter over annotated photos."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 import jax
 import numpy as np
@@ -12,10 +11,9 @@ from srsts_jax.inference.devices import spread
 from srsts_jax.inference.spotter import Spotter
 
 PRECISION = "highest"  # of matrix products; accelerators would otherwise round, each in its own way
-R = TypeVar("R")
 
 
-def over_photos(work: Callable[[np.ndarray], R], records: Iterable[Record]) -> dict[str, R]:
+def over_photos[R](work: Callable[[np.ndarray], R], records: Iterable[Record]) -> dict[str, R]:
     """By each image's stem. Each goes through alone, so no result depends on the others."""
 
     def exactly(record: Record) -> R:

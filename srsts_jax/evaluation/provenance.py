@@ -47,14 +47,14 @@ def _stated(word: Annotation) -> tuple[Any, ...]:
     return word.polygon.tolist(), word.text, *([word.script] if word.script else [])
 
 
-def weights_digest(weights: "Weights[Any]") -> str:
+def weights_digest(weights: Weights[Any]) -> str:
     import jax
     import numpy as np
 
     return digest(np.asarray(x, np.float32).tobytes() for x in jax.tree.leaves(weights.variables))
 
 
-def of_spotting(records: Sequence[Record], weights: "Weights") -> dict[str, Any]:
+def of_spotting(records: Sequence[Record], weights: Weights) -> dict[str, Any]:
     import jax
 
     from srsts_jax.evaluation.evaluate import PRECISION

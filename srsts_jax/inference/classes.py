@@ -20,7 +20,7 @@ class Classes:
     scatter: Any = 0  # summed over all the examples, each about its own script's mean
     count: Any = 0  # of those examples
 
-    def with_script(self, script: str, features: np.ndarray) -> "Classes":
+    def with_script(self, script: str, features: np.ndarray) -> Classes:
         mean = features.mean(0)
         scatter = self.scatter + (features - mean).T @ (features - mean)
         return Classes(self.means | {script: mean}, scatter, self.count + len(features))

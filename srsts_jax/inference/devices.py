@@ -3,14 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from itertools import cycle
-from typing import Any, TypeVar
+from typing import Any
 
 import jax
 
 from srsts_jax.ahead import ahead
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 def current() -> Any:
@@ -19,7 +16,7 @@ def current() -> Any:
     return jax.local_devices(backend=chosen)[0] if isinstance(chosen, str | None) else chosen
 
 
-def spread(work: Callable[[T], R], sources: Iterable[T]) -> Iterator[tuple[T, Future[R]]]:
+def spread[T, R](work: Callable[[T], R], sources: Iterable[T]) -> Iterator[tuple[T, Future[R]]]:
     """As `ahead`, with the devices taking turns, unless the caller has chosen one."""
     devices = [current()] if jax.default_device.value else jax.local_devices()
 

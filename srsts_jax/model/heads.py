@@ -6,13 +6,13 @@ whole maps, and calling it does the rest at the anchors alone.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from jax.tree_util import register_dataclass
 
 from srsts_jax.model.pyramid import Pyramid
 
-Array: TypeAlias = Any  # JAX's in the network; NumPy's, with no batch axis, in decoding
+type Array = Any  # JAX's in the network; NumPy's, with no batch axis, in decoding
 Variables = dict[str, Any]  # {"params": ..., "batch_stats": ...}
 
 

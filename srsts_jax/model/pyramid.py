@@ -19,7 +19,7 @@ class Pyramid:
     layout: Array  # [levels, 4]: first cell, rows, columns, stride
 
     @classmethod
-    def of(cls, maps: Sequence[Array], strides: Sequence[int]) -> "Pyramid":
+    def of(cls, maps: Sequence[Array], strides: Sequence[int]) -> Pyramid:
         """From maps [B, rows, columns, C]."""
         flat = [level.reshape(len(level), -1, level.shape[-1]) for level in maps]
         starts = np.cumsum([0] + [level.shape[1] for level in flat[:-1]])

@@ -50,7 +50,7 @@ class ScriptSpotter:
         identifier: str | Path | None = None,
         among: Sequence[str] = (),
         method: Method = Method.EXAMPLES,
-    ) -> "ScriptSpotter":
+    ) -> ScriptSpotter:
         """From weights files; by default, the shipped ones."""
         return cls(load_weights(detector or DETECTOR), load_identifier(identifier), among, method)
 

@@ -5,7 +5,7 @@ Probabilities are held as their logs, and costs are in nats.
 """
 
 import unicodedata
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -13,7 +13,7 @@ import numpy as np
 
 from srsts_jax.spelling.ngrams import START, SYMBOLS, UNIT, Automaton
 
-Array: TypeAlias = Any
+type Array = Any
 
 _BEAM = 10
 _TRIED = 6  # characters at a frame

@@ -77,7 +77,7 @@ def _with_points_placed(batch: Batch, logits: tuple[Array, ...], strides: tuple[
         for axis in (1, 0)
     )
     at = jax.vmap(lambda level, row, column: level[row, column])
-    likeliest = jnp.stack([*map(at, logits, rows, columns)]).argmax(0)
+    likeliest = jnp.stack([*map(at, logits, rows, columns, strict=True)]).argmax(0)
     placed = {"levels": jnp.where(batch["pointed"], likeliest, batch["levels"])}
     mark = jax.vmap(lambda labels, row, column, label: labels.at[row, column].max(label))
     for level, cells in enumerate(zip(rows, columns, strict=True)):

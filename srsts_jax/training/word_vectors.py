@@ -31,7 +31,7 @@ def name_vectors(corpus: str, names: Sequence[str], size: int, seed: int) -> np.
     try:
         from gensim.models import Word2Vec
     except ImportError:
-        raise InputError("word2vec needs gensim: install the extra `train`") from None
+        raise InputError("word2vec needs gensim: run scripts/install_gensim.sh") from None
     path = Path(corpus)
     files = members(path) if is_bundle(path) else [path]
     paragraphs = [

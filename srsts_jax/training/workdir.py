@@ -69,7 +69,7 @@ class Workdir(ExitStack):
         self.config = config or load_config(self._config)
         self.scores: dict[int, float] = {}  # the validation F, by step
 
-    def __enter__(self) -> "Workdir":
+    def __enter__(self) -> Workdir:
         with ExitStack() as opened:
             if self._training:
                 self._claim(opened)

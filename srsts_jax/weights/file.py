@@ -9,13 +9,12 @@ import os
 from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 import numpy as np
 import safetensors
 import safetensors.numpy
-from typing_extensions import TypeVar
 
 from srsts_jax.config.identifier import IdentifierConfig, NetworkConfig
 from srsts_jax.config.model import DecodingConfig, ModelConfig
@@ -30,14 +29,11 @@ SHIPPED = Path(__file__).with_name("compact.safetensors")
 _LEAST_QUANTISED = 10_000  # smaller tensors are the sensitive ones, and take little room
 
 
-Network = TypeVar("Network", bound=NetworkConfig, default=ModelConfig, covariant=True)
-
-
 @dataclass(frozen=True)
-class Weights(Generic[Network]):
+class Weights[Network: NetworkConfig = ModelConfig]:
     model: Network
     decoding: DecodingConfig  # a script identifier makes no use of it
-    variables: "Variables"
+    variables: Variables
     training: dict[str, Any] = field(default_factory=dict)  # how they were made
 
 
@@ -71,7 +67,9 @@ def load_weights(path: str | os.PathLike[str] | None = None) -> Weights:
     return load_network(SHIPPED if path is None else path, ModelConfig)
 
 
-def load_network(path: str | os.PathLike[str], kind: type[Network]) -> Weights[Network]:
+def load_network[Network: NetworkConfig](
+    path: str | os.PathLike[str], kind: type[Network]
+) -> Weights[Network]:
     """`kind` is the class of config that the file must hold."""
     path = place(path)
     tensors, metadata = read_safetensors(path)
@@ -97,7 +95,7 @@ def load_network(path: str | os.PathLike[str], kind: type[Network]) -> Weights[N
         raise InputError(f"{path}: {cause}: {error}") from None
 
 
-def _variables(tensors: dict[str, np.ndarray]) -> "Variables":
+def _variables(tensors: dict[str, np.ndarray]) -> Variables:
     tree: Variables = {}
     for name, array in tensors.items():
         if not name.endswith(".scale"):

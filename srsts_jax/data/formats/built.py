@@ -28,7 +28,7 @@ def import_tfds() -> Any:
     try:
         import tensorflow_datasets
     except ImportError:
-        raise InputError("TFDS sets need tensorflow-datasets: install the extra `train`") from None
+        raise InputError("TFDS sets need the extra `train`, on Python 3.14") from None
     return tensorflow_datasets
 
 

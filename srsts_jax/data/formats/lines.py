@@ -121,7 +121,7 @@ def _official(line: str) -> Annotation:
     x, y = ([float(one) for one in re.findall(r"[^\s,]+", match[axis])] for axis in (1, 2))
     try:
         text = ast.literal_eval(match[3].strip() or "''")
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         text = None
     if not isinstance(text, str):
         raise ValueError(f"expected one transcription in quotes, not {match[3]}")

@@ -23,7 +23,11 @@ def write_scenes(
 def picture(synthesizer: Synthesizer, size: tuple[int, int], seed: int, number: int) -> Picture:
     rng = example_rng(seed, number)
     scene = synthesizer.scene(size, rng.randint(3, 20), rng)
-    return f"{number:06}", scene.image, [*map(_word, scene.ribbons, scene.transcripts)]
+    return (
+        f"{number:06}",
+        scene.image,
+        [*map(_word, scene.ribbons, scene.transcripts, strict=True)],
+    )
 
 
 def _word(ribbon: np.ndarray, transcript: Transcript) -> dict[str, Any]:

@@ -98,7 +98,7 @@ class Synthesizer:
                 return scene
         raise InputError(f"the fonts lack letters of nearly every {script} word")
 
-    def _writer(self, script: str | None) -> "_LatinWriter | ScriptWriter":
+    def _writer(self, script: str | None) -> _LatinWriter | ScriptWriter:
         if script not in self._writers:
             config = self._config
             self._writers[script] = (

@@ -69,7 +69,7 @@ class Sign:
         self.rim = rim - self._corner
         self.width, self.height = ((self.rim.max(0) // _GRID + 1) * _GRID).astype(int).tolist()
 
-    def scaled(self, factor: float) -> "Sign":
+    def scaled(self, factor: float) -> Sign:
         shape = replace(self._shape, matrix=np.diag([factor, factor, 1]) @ self._shape.matrix)
         return Sign(self.block, shape, self.size * factor, self._margin)
 
