@@ -100,7 +100,7 @@ def _pages(image: Image.Image) -> int:
 def _pixels(image: Image.Image) -> np.ndarray:
     if image.mode.startswith(("I", "F")):  # Pillow would clip these, not scale them
         values = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0)
-        values -= min(values.min(), 0)
+        values -= values.min(initial=0)
         tops = (1,) if image.mode == "F" else (255, 4095, 65535)
         white = next((top for top in tops if values.max() <= top), values.max())
         grey = Image.fromarray(cv2.convertScaleAbs(values, alpha=255 / float(white)))
