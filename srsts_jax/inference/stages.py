@@ -81,6 +81,7 @@ def read(
         decode = partial(greedy, spelled=reading.spelled)
     else:
         automaton = Automaton(**variables["spelling"])
+        weight *= config.points / reading.logits.shape[-2]  # a long text is seldom one plain word
         decode = partial(search, alphabet=config.alphabet, automaton=automaton, weight=weight)
     probabilities = jax.nn.softmax(reading.logits)
     classes, confidences = jax.vmap(jax.vmap(decode))(probabilities)
