@@ -194,6 +194,4 @@ def json_lines(folder, truth):
         entries = [{"text": word[4], "polygon": pairs(word)} for word in words]
         return json.dumps({"image": f"images/{stem}.jpg", "words": entries}) + "\n"
 
-    return saved(
-        folder / "corrected.jsonl", "".join(map(line, truth, truth.values(), strict=True))
-    )
+    return saved(folder / "corrected.jsonl", "".join(map(line, truth, truth.values(), strict=True)))
