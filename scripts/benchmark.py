@@ -1,6 +1,6 @@
 """Times and scores srsts and RapidOCR in turn, from file to words, and prints Markdown rows.
 
-    pip install rapidocr==3.10.0 onnxruntime
+    pip install rapidocr==3.10.1 onnxruntime  # on Python 3.14
     python scripts/benchmark.py DATA CHECK_SET [PART...]
 
 DATA holds totaltext/ and icdar2015/; CHECK_SET is check_set.py's folder. The parts are folders,

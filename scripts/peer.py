@@ -1,6 +1,6 @@
 """RapidOCR behind the interface of `srsts spot`, for comparison.
 
-    pip install rapidocr==3.10.0 onnxruntime
+    pip install rapidocr==3.10.1 onnxruntime  # on Python 3.14
     python scripts/peer.py PATH... > words.jsonl
 
 It gives word boxes, or the line's box for a line of one word. Nothing is filtered here.

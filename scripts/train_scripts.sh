@@ -3,6 +3,7 @@
 #
 # It expects, under data/ in the current folder: totaltext, icdar2015, scripts/arabic and
 # scripts/bangla; writing_systems.zip; and fonts and script_fonts, from the two font collectors.
+# Run install_gensim.sh first.
 set -euo pipefail
 here=$(dirname "$0")
 

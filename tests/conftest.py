@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from helpers import box, sign
 
-# Compiling is most of the tests' time. These make it five times quicker, and the programs slower.
+# Compiling is most of the tests' time. These make it much quicker, and the programs slower.
 os.environ.setdefault(
     "XLA_FLAGS",
-    "--xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false"
-    " --xla_llvm_disable_expensive_passes=true --xla_cpu_parallel_codegen_split_count=1",
+    "--xla_backend_optimization_level=0 --xla_llvm_disable_expensive_passes=true"
+    " --xla_cpu_parallel_codegen_split_count=1",
 )
 gc.set_threshold(100_000)
 

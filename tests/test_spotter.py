@@ -1,5 +1,6 @@
 """The shipped weights, through the Python interface."""
 
+import inspect
 import json
 from concurrent.futures import ThreadPoolExecutor
 from difflib import SequenceMatcher
@@ -13,7 +14,9 @@ from helpers import box, sign
 from PIL import Image, ImageDraw, ImageFont
 
 from srsts_jax import InputError, Spotter, Word, geometry
+from srsts_jax.config.files import load_config
 from srsts_jax.config.model import DecodingConfig
+from srsts_jax.evaluation.results import Benchmark
 from srsts_jax.inference.closer import closer_look
 from srsts_jax.inference.detection import from_ribbons
 from srsts_jax.inference.order import reading_order
@@ -161,6 +164,17 @@ def test_threads_and_map_give_what_single_calls_give(spotter):
 )
 def test_the_model_of_spelling_leaves_clear_text_alone(spotter, text):
     assert texts(spotter(sign(text, height=44))) == [text]
+
+
+def test_the_shipped_weights_decode_as_their_config_says(spotter):
+    assert spotter.weights.decoding == load_config("compact").decoding
+
+
+def test_public_signatures_can_be_inspected(spotter):
+    assert "lexicon" in inspect.signature(spotter).parameters
+    assert "lexicon" in inspect.signature(spotter.map).parameters
+    assert "variables" in inspect.signature(type(spotter.weights)).parameters
+    assert "weights" in inspect.signature(Benchmark.evaluate).parameters
 
 
 def test_a_word_upside_down_is_read_from_its_start(spotter):

@@ -196,7 +196,7 @@ class DecodingConfig(Section, frozen=True):
     reading_anchor: Literal["found", "cells", "outline"] = "found"
     text_threshold: Fraction = 0.0  # on the mean probability of the characters read
     # How much a model of spelling counts, where the reader is in doubt. At 0, each frame gives
-    # its likeliest character.
+    # its likeliest character. A long text, read at more points, has that many times less of it.
     spelling: Weight = 0.0
     min_characters: Count = 1
     # A score is the root of the product of anchor score, ribbon quality and text confidence.

@@ -60,7 +60,7 @@ class Benchmark:
 
     def evaluate(
         self,
-        weights: Weights,
+        weights: "Weights",
         validation_only: bool = False,
         track: Callable[[Sequence[Record]], Iterable[Record]] = iter,
     ) -> Result:
@@ -76,7 +76,7 @@ class Benchmark:
             result, record=result.record | {"validation_share": share if validation_only else None}
         )
 
-    def judge(self, records: Sequence[Record], found: Predictions, weights: Weights) -> Result:
+    def judge(self, records: Sequence[Record], found: Predictions, weights: "Weights") -> Result:
         """Scores what `predict` gave with these weights, so that one run serves many benchmarks."""
         origin = provenance.of_spotting(records, weights)
         return self._result(

@@ -36,7 +36,7 @@ def export(
 
 def _as_stablehlo(spotter: WholeSpotter, photo: jax.ShapeDtypeStruct) -> bytes:
     def batched(photos: jax.Array) -> Any:
-        """A CPU gains nothing from taking them together, and under JAX 0.10 it crashes."""
+        """A CPU gains nothing from taking them together."""
         in_turn = partial(jax.lax.map, spotter)
         return jax.lax.platform_dependent(photos, cpu=in_turn, default=jax.vmap(spotter))
 
@@ -49,7 +49,7 @@ def _as_onnx(spotter: WholeSpotter, photo: jax.ShapeDtypeStruct) -> bytes:
         raise InputError("an ONNX file takes one photo at a time, in float32")
     if not find_spec("jax2onnx"):
         raise InputError(
-            "ONNX needs `pip install jax2onnx`, in an environment not used for training"
+            "ONNX needs `pip install jax2onnx`, in a Python 3.14 environment not used for training"
         )
     # Traced first, since the converter replaces Flax's layers with its own narrower ones.
     traced = jax.extend.core.jaxpr_as_fun(jax.make_jaxpr(spotter.__call__)(photo))

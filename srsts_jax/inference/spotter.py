@@ -37,7 +37,7 @@ class Spotter:
         """From a weights file; by default, the shipped one."""
         return cls(load_weights(weights))
 
-    def __call__(self, image: ImageLike, lexicon: Lexicon | None = None) -> list[Word]:
+    def __call__(self, image: ImageLike, lexicon: "Lexicon | None" = None) -> list[Word]:
         """The words in a file, a PIL image or an RGB array [H, W, 3] of uint8, in reading order.
 
         With a lexicon, each word's text is its nearest entry.
@@ -51,7 +51,7 @@ class Spotter:
         ]
 
     def map(
-        self, images: Iterable[ImageLike], lexicon: Lexicon | None = None
+        self, images: Iterable[ImageLike], lexicon: "Lexicon | None" = None
     ) -> Iterator[list[Word]]:
         """The words in each image, in order. Several are worked on at once, on all devices."""
         # Pixels are copied at once, since a video or a TIFF gives one object again and again.

@@ -1,6 +1,8 @@
 """word2vec vectors for the names of scripts, from a corpus on writing systems."""
 
 import re
+import shlex
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -31,7 +33,8 @@ def name_vectors(corpus: str, names: Sequence[str], size: int, seed: int) -> np.
     try:
         from gensim.models import Word2Vec
     except ImportError:
-        raise InputError("word2vec needs gensim: run scripts/install_gensim.sh") from None
+        command = shlex.join(["scripts/install_gensim.sh", sys.executable])
+        raise InputError(f"word2vec needs gensim: in a clone, run `{command}`") from None
     path = Path(corpus)
     files = members(path) if is_bundle(path) else [path]
     paragraphs = [

@@ -33,7 +33,7 @@ _LEAST_QUANTISED = 10_000  # smaller tensors are the sensitive ones, and take li
 class Weights[Network: NetworkConfig = ModelConfig]:
     model: Network
     decoding: DecodingConfig  # a script identifier makes no use of it
-    variables: Variables
+    variables: "Variables"
     training: dict[str, Any] = field(default_factory=dict)  # how they were made
 
 
