@@ -53,6 +53,13 @@ def _from_tf_data(examples: Examples, first_step: int, rows: range, workers: int
             refusals[int(number) // size] = error
             return list(model.values())
 
+    as_written = tf.autograph.experimental.do_not_convert  # AutoGraph warns under Python 3.14
+
+    @as_written
+    def numbers(first: Any) -> Any:
+        return tf.data.Dataset.range(first + rows.start, first + rows.stop)
+
+    @as_written
     def example(number: Any) -> dict[str, Any]:
         types = [array.dtype for array in model.values()]
         arrays = tf.numpy_function(compute, [number], types, stateful=False)
@@ -63,7 +70,7 @@ def _from_tf_data(examples: Examples, first_step: int, rows: range, workers: int
 
     dataset = (
         tf.data.Dataset.counter(first_step * size, size)
-        .flat_map(lambda first: tf.data.Dataset.range(first + rows.start, first + rows.stop))
+        .flat_map(numbers)
         .map(example, num_parallel_calls=workers, deterministic=True)
         .batch(len(rows), drop_remainder=True)
         .prefetch(2)
