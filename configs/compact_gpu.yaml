@@ -1,6 +1,7 @@
 # Carries the shipped weights on, on one GPU fed by 16 cores. It needs no TensorFlow.
+# It has run only on a CPU, at a smaller size.
 #
-#   srsts train --config compact_gpu --workdir runs/gpu --set seed=9 --set minutes=25
+#   srsts train --config compact_gpu --workdir runs/gpu --set minutes=25
 #
 # It also expects IndicPhotoOCR's photos in data/scripts/bangla, for their Latin words.
 base: compact_stage
@@ -19,7 +20,7 @@ labels: {read: 40, anchors: 64, longest: 16, long: 5}
 average: null
 optimizer: {learning_rate: 2e-3, weight_decay: 0.08, warmup: 0.015}
 precision: bfloat16
-seed: 8
+seed: 9
 steps: 1000000
 minutes: 60
 log_every: 250

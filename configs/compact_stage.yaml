@@ -1,12 +1,12 @@
 # One more stage for the shipped weights, sized for two CPU cores: about 2 s a step.
 #
-#   srsts train --config compact_stage --workdir runs/next --set seed=8
+#   srsts train --config compact_stage --workdir runs/next --set seed=9
 #
 # It also expects EvArEST's photos in data/scripts/arabic, for their Latin words.
 base: compact_benchmarks
 init: shipped
 freeze: [backbone/stem, backbone/down1]  # their gradients are the dearest
-seed: 7
+seed: 8
 steps: 3000
 average: 0.98
 checkpoint_every: 200
@@ -22,4 +22,4 @@ data:
   workers: 1
   synth: {heights: [12, 44]}
   layout: {kind: mosaic, heights: [13, 72]}
-labels: {read: 20, anchors: 32, longest: 18}
+labels: {read: 20, anchors: 32, longest: 16, long: 2}

@@ -36,9 +36,12 @@ later() {
     --init "runs/stage$((number - 1))/weights.safetensors" --set "seed=$number" "$@"
 }
 
-later 5 219 --set optimizer.power=0 --set optimizer.learning_rate=1.3e-3 --set data.synthetic=0.27
-later 6 2602 --set data.synthetic=0.27
-later 7 3081
+short=(--set labels.long=0 --set labels.longest=18)
+later 5 219 "${short[@]}" --set data.synthetic=0.27 --set optimizer.power=0 \
+  --set optimizer.learning_rate=1.3e-3
+later 6 2602 "${short[@]}" --set data.synthetic=0.27
+later 7 3081 "${short[@]}"
+later 8 2091
 
 python "$(dirname "$0")/fit_spelling.py" data/totaltext/train data/icdar2015/train
-python "$(dirname "$0")/ship_weights.py" runs/stage7/weights.safetensors
+python "$(dirname "$0")/ship_weights.py" runs/stage8/weights.safetensors
