@@ -12,6 +12,7 @@ import pytest
 import shapely
 from helpers import box, sign
 from PIL import Image, ImageDraw, ImageFont
+from rapidfuzz.distance import Levenshtein
 
 from srsts_jax import InputError, Spotter, Word, geometry
 from srsts_jax.config.files import load_config
@@ -55,8 +56,9 @@ def test_a_path_an_image_and_an_array_give_the_same_words(spotter, tmp_path):
 
 def test_the_example_is_read(spotter):
     truth = json.loads((EXAMPLES / "truth.jsonl").read_text())["words"]
-    found, wanted = set(texts(spotter(EXAMPLES / "signs.jpg"))), {word["text"] for word in truth}
-    assert len(found & wanted) >= 0.8 * max(len(found), len(wanted))
+    found, wanted = texts(spotter(EXAMPLES / "signs.jpg")), [word["text"] for word in truth]
+    # No word is missed or added, and at most one letter in all is wrong.
+    assert sum(map(Levenshtein.distance, sorted(found), sorted(wanted), strict=True)) <= 1
 
 
 def test_coordinates_are_those_that_a_viewer_shows(spotter, tmp_path):
