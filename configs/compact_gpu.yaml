@@ -14,10 +14,11 @@ data:
     - {path: data/scripts/bangla, weight: 0.07, script: Latin}
   size: [448, 896]
   batch_size: 24
-  workers: 14
-  synthetic: 0.5
+  workers: 15
+  replay: 600  # 18 GB
+  synthetic: 0.55
 labels: {read: 40, anchors: 64, longest: 16, long: 5}
-average: null
+average: 0.999
 optimizer: {learning_rate: 2e-3, weight_decay: 0.08, warmup: 0.015}
 precision: bfloat16
 seed: 9

@@ -1,6 +1,8 @@
 """Augmentation, the synthesizer and the feeders."""
 
+import threading
 from contextlib import closing
+from itertools import count, islice
 from random import Random
 
 import cv2
@@ -15,6 +17,7 @@ from srsts_jax.data import warp
 from srsts_jax.data.examples import Examples
 from srsts_jax.data.feeders import batches
 from srsts_jax.data.formats import read_records
+from srsts_jax.data.replay import replayed
 from srsts_jax.data.scene import Scene, Transcript
 from srsts_jax.data.synth import layout, shapes
 from srsts_jax.data.synth.fonts import SMALL, load_font
@@ -118,3 +121,24 @@ def test_a_feeder_names_a_photo_that_it_cannot_read(feeder, tmp_path):
     feed = batches(Examples(feeder_config(feeder, tmp_path, "data.synthetic=0")))
     with closing(feed), pytest.raises(InputError, match=r"broken\.jpg"):
         next(feed)
+
+
+def test_recent_batches_are_shown_in_turn_until_a_new_one_is_ready():
+    ready, ended = threading.Semaphore(3), []
+
+    def feed():
+        try:
+            for number in count():
+                ready.acquire()
+                yield number
+        finally:
+            ended.append(True)
+
+    with closing(replayed(feed(), kept=2)) as shown:
+        assert 2 in shown
+        assert [*islice(shown, 6)] in ([1, 2] * 3, [2, 1] * 3)
+        ready.release()
+        assert 3 in shown
+        assert sorted(islice(shown, 4)) == [2, 2, 3, 3]
+        ready.release()
+    assert ended

@@ -69,6 +69,9 @@ class DataConfig(Section, frozen=True):
     validation_limit: Count = 500  # the most held-out photos of one source that are scored
     feeder: Literal["auto", "tf.data", "processes"] = "auto"
     workers: Natural = 0  # 0: one for each core
+    # How many recent batches each host keeps in memory, to train on again while no new one is
+    # ready. The run then depends on timing.
+    replay: Natural = 0
     cache: str | None = None  # a folder for decoded photos, 3 bytes a pixel
 
 

@@ -17,6 +17,7 @@ import numpy as np
 
 from srsts_jax.data.examples import Examples
 from srsts_jax.data.labels import Example
+from srsts_jax.data.replay import replayed
 from srsts_jax.errors import InputError
 
 Batches = Generator[Example]
@@ -33,7 +34,8 @@ def batches(examples: Examples, first_step: int = 0, rows: range | None = None) 
         raise InputError("the tf.data feeder needs the extra `train`, on Python 3.14")
     feed = _from_tf_data if has_tensorflow and data.feeder != "processes" else _from_processes
     workers = data.workers or os.process_cpu_count() or 1
-    return feed(examples, first_step, rows or range(data.batch_size), workers)
+    fresh = feed(examples, first_step, rows or range(data.batch_size), workers)
+    return replayed(fresh, data.replay) if data.replay else fresh
 
 
 def _from_tf_data(examples: Examples, first_step: int, rows: range, workers: int) -> Batches:
