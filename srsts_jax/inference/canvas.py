@@ -34,6 +34,13 @@ class Canvas:
     views: list[View]
     overlap: np.ndarray | int = 0  # of a tile with those at its [[left, top], [right, bottom]]
 
+    def searched(self, view: View) -> View:
+        """The part of a view that can hold the anchors of the words that are not left out."""
+        margins = np.maximum(self.overlap // 3 - 3 * GAP, np.zeros((2, 2), int))
+        low = np.maximum(view.corner, margins[0])
+        high = np.minimum(view.corner + view.extent, self.pixels.shape[1::-1] - margins[1])
+        return View(low, high - low, view.scale)
+
     def leaves_out(self, view: View, points: np.ndarray) -> bool:
         """Whether a word is cut by an edge beyond which the photo goes on, or lies whole on the
         tile there and clearly nearer to its middle.

@@ -66,7 +66,7 @@ def sight(network: Network, image: np.ndarray, config: DecodingConfig) -> list[S
     if len(config.scales) == 1 and not (config.closer_below or config.length_lead):
         return found
     found.sort(key=lambda one: -rules.precedence(one.score, len(one.text), config))
-    return [found[i] for i in distinct((one.polygon for one in found), config.overlap_threshold)]
+    return [found[i] for i in distinct([one.polygon for one in found], config.overlap_threshold)]
 
 
 def _look(
@@ -74,7 +74,10 @@ def _look(
 ) -> tuple[Encoded, list[_Unread]]:
     strides = network.config.anchor_strides
     logits, encoded = network.encode(canvas.pixels)
-    parts = [detection.find_anchors(logits, strides, view, config) for view in canvas.views]
+    parts = [
+        detection.find_anchors(logits, strides, canvas.searched(view), config)
+        for view in canvas.views
+    ]
     views = [view for view, (_, own) in zip(canvas.views, parts, strict=True) for _ in own]
     anchors, peaks = jax.tree.map(lambda *arrays: np.concatenate(arrays), *parts)
     if not len(peaks):

@@ -1,15 +1,18 @@
 """Non-maximum suppression."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 import shapely
 
 
-def distinct(polygons: Iterable[np.ndarray], threshold: float) -> list[int]:
+def distinct(polygons: Sequence[np.ndarray] | np.ndarray, threshold: float) -> list[int]:
     """Overlap is a share of the smaller polygon, so a word and a part of it never both stay."""
-    regions = shapely.make_valid(np.array([*map(shapely.Polygon, polygons)], object))
-    return _survivors(regions, threshold, of_union=False)
+    if not len(polygons):
+        return []
+    owners = np.repeat(np.arange(len(polygons)), [*map(len, polygons)])
+    regions = shapely.polygons(shapely.linearrings(np.concatenate(polygons), indices=owners))
+    return _survivors(shapely.make_valid(regions), threshold, of_union=False)
 
 
 def distinct_boxes(boxes: np.ndarray, threshold: float) -> list[int]:
