@@ -19,6 +19,7 @@ Panel = tuple[int, int, int, int]  # left, top, width, height
 _NARROWEST = 128
 _LOWEST_LEGIBLE = 12  # pixels in a word's height
 _SIGNS_BESIDE_REAL = 0.45  # share of the real panels whose free space also gets signs
+_PAGES = 0.2  # times `synthetic`: the share of images that are all print, for its long lines
 
 
 def mosaic(
@@ -31,6 +32,8 @@ def mosaic(
     rng: Random,
 ) -> Scene:
     """`synthetic` is the share of panels that get signs; they aim at `words` words in all."""
+    if rng.random() < _PAGES * synthetic:
+        return synthesizer.page(size, 2 * words, rng)
     panels = _panels(size, rng)
     rng.shuffle(panels)
     signed = math.floor(len(panels) * synthetic + rng.random())

@@ -13,6 +13,7 @@ from srsts_jax.inference.sizing import fitted_side
 
 _MANY_SMALL = 24  # words in a photo that make a closer look worth its time
 _COMFORTABLE = 26  # pixels: the height that it brings them to
+_LEEWAY = np.linspace(1.2, 0.88, 17)  # times the scale that would do that
 _CLOSEST = 2.5  # times the photo's own pixels
 _LEAST_GAIN = 1.35
 _OVERLAP = 224  # of tiles
@@ -45,6 +46,7 @@ def closer_look(
         return CloserLook()
     if not dense:
         return CloserLook(_tiles(image, closer, first, None))
+    closer = _thrifty(image, closer, first)
     whole = lengths * closer < _SURELY_WHOLE * _overlap(first).min()
     return CloserLook(
         _tiles(image, closer, first, ribbons[small].mean((1, 2))),
@@ -57,6 +59,18 @@ def _overlap(like: Canvas) -> np.ndarray:
     return np.minimum(_OVERLAP, np.array(like.pixels.shape[1::-1]) // 2)
 
 
+def _counts(extent: np.ndarray, like: Canvas) -> np.ndarray:
+    """The columns and rows of tiles that cover this width and height."""
+    size = np.array(like.pixels.shape[1::-1])
+    return np.maximum(np.ceil((extent - size) / (size - _overlap(like))), 0).astype(int) + 1
+
+
+def _thrifty(image: np.ndarray, scale: float, like: Canvas) -> float:
+    """Of the scales near this one, the largest that takes the fewest tiles."""
+    scales = np.minimum(scale * _LEEWAY, _CLOSEST)
+    return scales[_counts(np.outer(scales, image.shape[1::-1]), like).prod(1).argmin()]
+
+
 def _tiles(
     image: np.ndarray, scale: float, like: Canvas, wanted: np.ndarray | None
 ) -> Iterator[Canvas]:
@@ -64,8 +78,7 @@ def _tiles(
     size, whole = np.array(like.pixels.shape[1::-1]), np.array(image.shape[1::-1])
     copy, colour = resized(image, whole * scale), ground(image)
     extent = np.array(copy.shape[1::-1])
-    step = size - _overlap(like)
-    counts = np.maximum(np.ceil((extent - size) / step), 0).astype(int) + 1
+    counts = _counts(extent, like)
     starts = [
         np.linspace(0, beyond, count).astype(int) if count > 1 else np.array([beyond // 2])
         for beyond, count in zip(extent - size, counts, strict=True)

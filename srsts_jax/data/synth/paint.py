@@ -76,8 +76,12 @@ def _shifted(mask: np.ndarray, x: float, y: float) -> np.ndarray:
     return cv2.warpAffine(mask, np.array([[1, 0, x], [0, 1, y]], float), mask.shape[::-1])
 
 
-def paint_print(patch: np.ndarray, mask: np.ndarray, rng: Random) -> None:
-    """Clean text in one colour, as on a page or a screen."""
+def paint_print(patch: np.ndarray, mask: np.ndarray, size: float, rng: Random) -> None:
+    """Clean text in one colour, as on a page or a screen, whose capitals are `size` high."""
+    if size > 13 and rng.random() < 0.55:  # small print, as a closer look enlarges it
+        share = max(rng.uniform(8, 13) / size, 0.36)
+        small = [math.ceil(side * share) for side in mask.shape[::-1]]
+        mask = cv2.resize(cv2.resize(mask, small, interpolation=cv2.INTER_AREA), mask.shape[::-1])
     _over(patch, flat(patch.shape, contrasting(cv2.mean(patch)[:3], 110, rng)), mask)
 
 

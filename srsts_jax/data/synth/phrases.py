@@ -52,6 +52,15 @@ class Phrases:
             return [_digits(rng, 1, 4), case(self._word(rng)), case(rng.choice(_STREETS))]
         return [self._token(case, rng) for _ in range(count)]
 
+    def prose(self, count: int, case: Callable[[str], str], rng: Random) -> list[str]:
+        """Running text, rich in long and rare words, whose ends only the spaces show."""
+        words = [max(rng.choices(self._words, k=rng.randint(1, 4)), key=len) for _ in range(count)]
+        return [
+            (str.capitalize if rng.random() < 0.1 else case)(word)
+            + (rng.choice(",,..;:") if rng.random() < 0.2 and not self._words_only else "")
+            for word in words
+        ]
+
     def long_token(self, case: Callable[[str], str], rng: Random) -> str:
         """A compound, a link or a serial number."""
         kind = 1 if self._words_only else rng.random()

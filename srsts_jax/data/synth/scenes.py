@@ -44,11 +44,18 @@ class Synthesizer:
         scene.image = photometric.degraded(scene.image, rng)
         return scene
 
+    def page(self, size: tuple[int, int], words: int, rng: Random) -> Scene:
+        """As `scene`, but all in print, as on paper or a screen."""
+        scene = Scene(grounds.blank_ground(size, rng))
+        self.add_signs(scene, words, rng, printed=True)
+        scene.image = photometric.degraded(scene.image, rng)
+        return scene
+
     def ground(self, size: tuple[int, int], rng: Random) -> Scene:
         make = grounds.blank_ground if rng.random() < 0.45 else grounds.cluttered_ground
         return Scene(make(size, rng))
 
-    def add_signs(self, scene: Scene, words: int, rng: Random) -> None:
+    def add_signs(self, scene: Scene, words: int, rng: Random, printed: bool = False) -> None:
         """Adds about `words` words, or as many as fit, covering no text that is there."""
         if words <= 0:
             return
@@ -57,13 +64,14 @@ class Synthesizer:
         for polygon in geometry.outline(scene.ribbons) / _CELL:
             geometry.fill(taken, polygon, 1)
         taken = cv2.dilate(taken, np.ones((3, 3), np.uint8))
-        printed = np.ptp(scene.image[::16, ::16], axis=(0, 1)).max() == 0 and rng.random() < 0.7
+        printed |= not np.ptp(scene.image[::16, ::16], axis=(0, 1)).any() and rng.random() < 0.7
         (low, high), scripts = self._config.heights, self._config.scripts
         # The first sign may be as large as the scene allows; each failure shrinks the later ones.
         first = log_uniform(rng, high, max(high, height / 2)) if rng.random() < 0.2 else 0
         room = 1.0
         while words > 0 and room > _LEAST_ROOM:
-            size = first or log_uniform(rng, low * (0.8 if printed else 1), max(low, high * room))
+            tallest = max(low, high * room * (0.6 if printed else 1))
+            size = first or log_uniform(rng, low * (0.8 if printed else 1), tallest)
             first = 0
             script = rng.choice(scripts) if scripts else None
             sign = self._sign(
@@ -115,6 +123,8 @@ class Synthesizer:
         writer, (width, height), low = self._writer(script), room, self._config.heights[0]
         bent, latin = not self._config.straight, isinstance(writer, _LatinWriter)
         typeface, case = writer.typeface(rng), draw_case(rng)
+        if printed and latin:  # the plainest of three
+            typeface = max(typeface, writer.typeface(rng), writer.typeface(rng), key=likeness)
         if not printed and rng.random() < (0.11 if latin else 0.04 * (script in BY_LINE)):
             word = writer.line(1, case, rng)[0][:10]
             size = max(min(size, height / len(word)), low)
@@ -125,15 +135,17 @@ class Synthesizer:
         )[0]
         if printed or not latin:
             tracking, case = min(max(tracking, -0.03), 0.03), rng.choice((case, str.lower))
-        lines, sizes = [], []
-        rows = rng.randint(1, 6) if printed else rng.choices((1, 2, 3, 4), (3, 3, 3, 2))[0]
+        lines, sizes, prose = [], [], printed and rng.random() < 0.6
+        rows = rng.randint(1, 8) if printed else rng.choices((1, 2, 3, 4), (3, 3, 3, 2))[0]
         for row in range(min(rows, max(int(height / size / 1.4), 1))):
             if row and not printed and rng.random() < 0.5:
                 typeface, case = writer.typeface(rng), draw_case(rng)
                 size = max(size * rng.uniform(0.5, 1.3), low)
             count = rng.randint(2, 8) if printed else rng.choices((1, 2, 3, 4), (7, 7, 4, 2))[0]
             words = writer.line(count, case, rng)
-            if isinstance(writer, _LatinWriter):
+            if isinstance(writer, _LatinWriter) and prose:
+                words = writer.prose(8, case, rng)
+            elif isinstance(writer, _LatinWriter):
                 words = writer.as_on_signs(words, typeface, case, width / low, rng)
             fitting = width / (size * (_CHARACTER + tracking))
             while len(words) > 1 and len(" ".join(words)) > fitting:
@@ -157,7 +169,7 @@ class _LatinWriter:
     def __init__(self, config: SynthConfig) -> None:
         self.typeface = Fonts(config.fonts).draw
         self._phrases = Phrases(config.words, config.words_only)
-        self.line = self._phrases.line
+        self.line, self.prose = self._phrases.line, self._phrases.prose
 
     def as_on_signs(
         self,
@@ -191,7 +203,7 @@ def _paint(
     left, top = corner
     patch = scene.image[top : top + sign.height, left : left + sign.width]
     if printed:
-        paint.paint_print(patch, sign.mask(), rng)
+        paint.paint_print(patch, sign.mask(), sign.size, rng)
     else:
         paint.paint_sign(patch, sign.mask(), sign.rim, sign.size, rng)
     scene.add(
