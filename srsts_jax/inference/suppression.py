@@ -12,7 +12,7 @@ def distinct(polygons: Sequence[np.ndarray] | np.ndarray, threshold: float) -> l
         return []
     owners = np.repeat(np.arange(len(polygons)), [*map(len, polygons)])
     regions = shapely.polygons(shapely.linearrings(np.concatenate(polygons), indices=owners))
-    return _survivors(shapely.make_valid(regions), threshold, of_union=False)
+    return _survivors(np.asarray(shapely.make_valid(regions)), threshold, of_union=False)
 
 
 def distinct_boxes(boxes: np.ndarray, threshold: float) -> list[int]:
