@@ -33,6 +33,7 @@ app = click.Group(
 
 def main() -> None:
     gc.set_threshold(100_000)  # importing and tracing make many objects, and little garbage
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on XLA's cores
     warnings.filterwarnings("ignore", module=r"PIL\.")  # a file that matters gets a line from us
     # Taking JAX's objects apart would add a tenth to a short command's time. Registered first,
     # this runs after every other exit handler.
