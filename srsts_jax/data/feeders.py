@@ -26,7 +26,7 @@ Batches = Generator[Example]
 def batches(examples: Examples, first_step: int = 0, rows: range | None = None) -> Batches:
     """Endless; the batch for step s holds the examples from s * batch_size on. Close it after.
 
-    With `rows`, only those of each batch are made.
+    With `rows`, only those of each batch are made. With `data.replay`, repeats come in between.
     """
     data = examples.config.data
     has_tensorflow = importlib.util.find_spec("tensorflow") is not None

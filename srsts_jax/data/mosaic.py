@@ -33,7 +33,7 @@ def mosaic(
 ) -> Scene:
     """`synthetic` is the share of panels that get signs; they aim at `words` words in all."""
     if rng.random() < _PAGES * synthetic:
-        return synthesizer.page(size, 2 * words, rng)
+        return synthesizer.scene(size, 2 * words, rng, printed=True)
     panels = _panels(size, rng)
     rng.shuffle(panels)
     signed = math.floor(len(panels) * synthetic + rng.random())

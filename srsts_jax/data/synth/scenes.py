@@ -37,17 +37,10 @@ class Synthesizer:
         for script in config.scripts or (None,):  # so that what is missing is reported at once
             self._writer(script)
 
-    def scene(self, size: tuple[int, int], words: int, rng: Random) -> Scene:
-        """A whole picture of (height, width), with about `words` words."""
-        scene = self.ground(size, rng)
-        self.add_signs(scene, words, rng)
-        scene.image = photometric.degraded(scene.image, rng)
-        return scene
-
-    def page(self, size: tuple[int, int], words: int, rng: Random) -> Scene:
-        """As `scene`, but all in print, as on paper or a screen."""
-        scene = Scene(grounds.blank_ground(size, rng))
-        self.add_signs(scene, words, rng, printed=True)
+    def scene(self, size: tuple[int, int], words: int, rng: Random, printed: bool = False) -> Scene:
+        """A whole picture of (height, width), with about `words` words; with `printed`, a page."""
+        scene = Scene(grounds.blank_ground(size, rng)) if printed else self.ground(size, rng)
+        self.add_signs(scene, words, rng, printed)
         scene.image = photometric.degraded(scene.image, rng)
         return scene
 
