@@ -4,11 +4,14 @@ import ctypes
 import gc
 import mmap
 import platform
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # glibc's numbers for its settings
 _KEPT = 2**29
+_TRIM_SECONDS = 20
 
 
 @contextmanager
@@ -38,3 +41,11 @@ def keep_freed_memory() -> None:
         libc.madvise(start, ctypes.c_size_t(_KEPT), mmap.MADV_HUGEPAGE)
         libc.free(ctypes.c_void_p(block))
     libc.mallopt(_MMAP_THRESHOLD, _KEPT // 4)
+    threading.Thread(target=_keep_trimming, args=(libc,), daemon=True).start()
+
+
+def _keep_trimming(libc: ctypes.CDLL) -> None:
+    """Small blocks split the gaps that large ones leave, so idle memory would pile up."""
+    while True:
+        time.sleep(_TRIM_SECONDS)
+        libc.malloc_trim(ctypes.c_size_t(_KEPT))
