@@ -29,7 +29,7 @@ NARROW_PAPER = {
     "labels": {"anchors": 12, "read": 12},
     "optimizer": {"name": "muon", "learning_rate": 1e-2, "warmup": 0.05, "clip": 20},
     "imagenet": None,
-    "steps": 300,
+    "steps": 120,
 }
 
 

@@ -1,13 +1,14 @@
 """The training state, and the one pure step over a global batch."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NotRequired, TypedDict
 
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import optax
+from msgspec.structs import replace
 
 from srsts_jax.config.training import TrainConfig
 from srsts_jax.model import batch_axis
@@ -29,6 +30,11 @@ class State(TypedDict):
 
 Step = Callable[[State, Batch, Array], tuple[State, Terms]]
 
+_BESIDE_THE_STEP = (
+    *("data", "labels", "decoding", "init", "steps", "minutes"),
+    *("log_every", "checkpoint_every", "keep_checkpoints", "validate_every"),
+)
+
 
 def initial_state(config: TrainConfig, variables: Variables) -> State:
     optimizer = make_optimizer(config.optimizer).init(variables["params"])
@@ -41,9 +47,15 @@ def initial_state(config: TrainConfig, variables: Variables) -> State:
 def make_step(config: TrainConfig, axis_name: str | None = None) -> Step:
     """The step takes the state, a batch, and the run's progress from 0 to 1.
 
-    For `jax.pmap`, give the name of its axis.
+    For `jax.pmap`, give the name of its axis. Runs that differ only in their data or length get
+    the same function, so that JAX compiles it once.
     """
+    defaults = {name: getattr(TrainConfig(), name) for name in _BESIDE_THE_STEP}
+    return _step(replace(config, **defaults), axis_name)
 
+
+@lru_cache(2)
+def _step(config: TrainConfig, axis_name: str | None) -> Step:
     def step(state: State, batch: Batch, progress: Array) -> tuple[State, Terms]:
         params = state["variables"]["params"]
         key = jax.random.fold_in(jax.random.key(config.seed), state["step"])
