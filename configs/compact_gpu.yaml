@@ -21,7 +21,7 @@ labels: {read: 40, anchors: 64, longest: 16, long: 5}
 average: 0.999
 optimizer: {learning_rate: 2e-3, weight_decay: 0.08, warmup: 0.015}
 precision: bfloat16
-seed: 9
+seed: 12
 steps: 1000000
 minutes: 60
 log_every: 250

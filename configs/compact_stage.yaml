@@ -1,6 +1,6 @@
-# One more stage for the shipped weights, sized for two CPU cores: about 2 s a step.
+# One more stage for the shipped weights, sized for two CPU cores: about 0.3 s a picture.
 #
-#   srsts train --config compact_stage --workdir runs/next --set seed=9
+#   srsts train --config compact_stage --workdir runs/next --set seed=12 --set data.batch_size=12
 #
 # It also expects EvArEST's photos in data/scripts/arabic, for their Latin words.
 base: compact_benchmarks

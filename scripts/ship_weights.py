@@ -1,6 +1,6 @@
 """Makes a run's weights the shipped ones: int8 kernels, and the decoding settings of `compact`.
 
-python scripts/ship_weights.py runs/stage8/weights.safetensors
+python scripts/ship_weights.py runs/stage9/weights.safetensors
 """
 
 import sys

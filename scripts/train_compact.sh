@@ -42,6 +42,8 @@ later 5 219 "${short[@]}" --set data.synthetic=0.27 --set optimizer.power=0 \
 later 6 2602 "${short[@]}" --set data.synthetic=0.27
 later 7 3081 "${short[@]}"
 later 8 2091
+later 9 1144 --set seed=11 --set data.batch_size=12 --set data.synthetic=0.3 \
+  --set optimizer.learning_rate=1e-3
 
 python "$(dirname "$0")/fit_spelling.py" data/totaltext/train data/icdar2015/train
-python "$(dirname "$0")/ship_weights.py" runs/stage8/weights.safetensors
+python "$(dirname "$0")/ship_weights.py" runs/stage9/weights.safetensors

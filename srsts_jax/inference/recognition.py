@@ -14,6 +14,7 @@ from srsts_jax.model.heads import Encoded
 MAYBE_TURNED = 0.1  # a word this likely to start at its other end is read from there too
 FRAMES_A_CHARACTER = 3.7  # a text that had fewer is read again, at twice the points
 _LEAST_DENSITY = 5  # points for each height of a word's length
+_LONGEST_NARROWED = 0.85  # of its height, since the outline of a very long word tends to be loose
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,15 @@ def point_counts(config: ModelConfig) -> tuple[int, ...]:
 def points_wanted(ribbons: Any) -> Any:
     """Any array."""
     return _LEAST_DENSITY * geometry.length(ribbons) / geometry.height(ribbons)
+
+
+def at_points(ribbons: Any, count: int, config: ModelConfig) -> Any:
+    """Where to read at this many points. Any array."""
+    sampled = geometry.resampled(ribbons, count)
+    if count < 4 * config.points:
+        return sampled
+    middle = sampled.mean(-2, keepdims=True)
+    return middle + (sampled - middle) * _LONGEST_NARROWED
 
 
 def transcribe(
@@ -67,7 +77,7 @@ def transcribe(
 
     for count in counts:
         if len(words := np.flatnonzero(wanted <= count)):
-            sampled = geometry.resampled(ribbons[words], count)
+            sampled = at_points(ribbons[words], count, network.config)
             if (again := read(words, sampled)).any():
                 read(words[again], geometry.turned(sampled[again]))
             cramped = [len(best(word).text) * FRAMES_A_CHARACTER > count for word in words]

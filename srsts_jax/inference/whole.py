@@ -104,7 +104,8 @@ class WholeSpotter:
         def read_some(count: int, state: Any) -> Any:
             pending, classes, confidences = state
             chosen = jax.lax.top_k(pending.astype(jnp.float32), at_once)[1]
-            texts = read((geometry.resampled(both_ways[chosen], count)[None], levels[chosen][None]))
+            sampled = recognition.at_points(both_ways[chosen], count, self.weights.model)
+            texts = read((sampled[None], levels[chosen][None]))
             own, written = texts.classes[0], texts.classes[0] > 0
             sureness = (texts.probabilities[0, :, :, 1:].max(-1) * written).sum(-1)
             kept = rules.legible(written.sum(-1), sureness, config)
