@@ -81,13 +81,15 @@ def from_masks(
 
 
 def enlarged_part(prototypes: np.ndarray, stride: int, *pixels: slice) -> np.ndarray:
-    """These rows and columns of the prototypes [rows, columns, count] at the image's size."""
-    for axis, part in enumerate(pixels):
-        cells = prototypes.shape[axis]
-        weights = geometry.interpolation(cells, cells * stride)[part]
-        used = np.flatnonzero(weights.any(0))
-        prototypes = np.tensordot(weights[:, used], prototypes.take(used, axis), (1, axis))
-        prototypes = prototypes.swapaxes(0, axis)
+    """These rows and columns of the prototypes [rows, columns, count] at the image's size.
+
+    A matrix product would wake BLAS's threads, which then spin on the cores that XLA needs.
+    """
+    for part in pixels:
+        cells = len(prototypes)
+        share, low = np.modf(np.linspace(0, cells - 1, cells * stride)[part])
+        before, after = (prototypes.take(low.astype(int) + i, 0, mode="clip") for i in (0, 1))
+        prototypes = (before + (after - before) * np.float32(share)[:, None, None]).swapaxes(0, 1)
     return np.maximum(prototypes, 0)
 
 
