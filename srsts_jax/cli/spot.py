@@ -80,12 +80,13 @@ def spot_each(
     drawings = drawing_paths(images, draw, SPOTTED) if draw else {}
     if len(images) > _FEW:  # it slows loading a little
         keep_freed_memory()
-    with no_collections():
+    with no_collections(), ThreadPoolExecutor(1) as pool:
+        early = {path: pool.submit(as_rgb, path) for path in images[:1]}
         spotter = load()
     from srsts_jax.inference.devices import spread
 
     def work(path: Path) -> tuple[int, int, Words, str]:
-        pixels = as_rgb(path)
+        pixels = early.pop(path).result() if path in early else as_rgb(path)
         words, mishap = spotter(pixels), ""
         try:
             if draw:
