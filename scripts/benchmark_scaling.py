@@ -33,17 +33,25 @@ def warm(work: Callable[..., Any], *arguments: Any) -> float:
 
 
 def paper(data: Path) -> None:
+    """The three take turns, so that a slow spell of the machine falls on all alike."""
     image = cv2.resize(as_rgb(images_under(data / "totaltext/test")[0]), (896, 640))
     weights = with_words(random_paper(), image, 20)
-    spotter = Spotter(weights)
-    ours = warm(spotter, image)
-    row(f"paper, spotting {len(spotter(image))} words", ours)
-    on_device = jax.device_put(weights.variables), image[None]
-    dense = warm(jax.jit(partial(SRSTS(weights.model).apply, method="encode")), *on_device)
-    row("its dense pass", dense, dense / ours)
+    spotter, on_device = Spotter(weights), (jax.device_put(weights.variables), image[None])
+
+    def dense_pass() -> Callable[[], Any]:
+        encode = jax.jit(partial(SRSTS(weights.model).apply, method="encode"))
+        program = encode.lower(*on_device).compile()
+        return lambda: jax.block_until_ready(program(*on_device))
+
+    works: dict[str, Callable[[], Any]] = {
+        f"paper, spotting {len(spotter(image))} words": partial(spotter, image),
+        "its dense pass": dense_pass(),
+    }
     with winograd.avoided():
-        plain = warm(jax.jit(partial(SRSTS(weights.model).apply, method="encode")), *on_device)
-    row("its dense pass, by XLA's own convolutions", plain, plain / ours)
+        works["its dense pass, by XLA's own convolutions"] = dense_pass()
+    times = np.array([[*map(seconds, works.values())] for _ in range(10)][1:])
+    for name, own in zip(works, times.T, strict=True):
+        row(name, np.median(own), np.median(own / times[:, 0]))
 
 
 def sizes(data: Path) -> None:
