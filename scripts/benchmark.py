@@ -15,8 +15,9 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from itertools import batched
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 from typing import Any
 
 from srsts_jax.evaluation.results import Benchmark
@@ -28,6 +29,7 @@ COMMANDS = {
     "peer": (sys.executable, Path(__file__).with_name("peer.py")),
 }
 SETS = {"totaltext": 1, "icdar2015": 3}  # with the fewest characters that each scores
+TURN = 20  # photos
 
 
 def run(*command: Any) -> tuple[float, str]:
@@ -81,17 +83,27 @@ def folders(data: Path, _: Path) -> None:
 
 
 def calls(data: Path, _: Path) -> None:
-    """Each in a process of its own, where the other's idle threads cannot slow it."""
+    """Each in a process of its own, where the other's idle threads cannot slow it. They take
+    turns, so that a slow spell of the machine falls on both alike.
+    """
+    pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     for name in SETS:
-        ours, theirs = (
-            float(run(sys.executable, __file__, system, data / name / "test")[1])
-            for system in COMMANDS
-        )
+        paths, totals = images_under(data / name / "test"), [0.0, 0.0]
+        with (
+            subprocess.Popen((sys.executable, __file__, "srsts"), **pipes) as first,
+            subprocess.Popen((sys.executable, __file__, "peer"), **pipes) as second,
+        ):
+            for turn, photos in enumerate([paths[:1], *batched(paths, TURN, strict=False)]):
+                for index, process in enumerate((first, second)):
+                    assert process.stdout
+                    print(json.dumps([*map(str, photos)]), file=process.stdin, flush=True)
+                    totals[index] += float(process.stdout.readline()) * (turn > 0)
+        ours, theirs = (total / len(paths) for total in totals)
         row(f"one call at a time, {name}", ours, theirs, theirs / ours)
 
 
-def time_calls(system: str, folder: str) -> None:
-    paths = images_under(Path(folder))
+def time_calls(system: str) -> None:
+    """Answers each list of paths on standard input with the seconds that they took."""
     spot: Callable[[Path], Any]
     if system == "peer":
         from peer import Peer
@@ -101,8 +113,8 @@ def time_calls(system: str, folder: str) -> None:
         from srsts_jax import Spotter
 
         spot = Spotter.load()
-    spot(paths[0])
-    print(mean(seconds(spot, path) for path in paths))
+    for line in sys.stdin:
+        print(sum(seconds(spot, Path(path)) for path in json.loads(line)), flush=True)
 
 
 def start(data: Path, _: Path) -> None:
