@@ -89,7 +89,8 @@ def enlarged_part(prototypes: np.ndarray, stride: int, *pixels: slice) -> np.nda
         cells = len(prototypes)
         share, low = np.modf(np.linspace(0, cells - 1, cells * stride)[part])
         before, after = (prototypes.take(low.astype(int) + i, 0, mode="clip") for i in (0, 1))
-        prototypes = (before + (after - before) * np.float32(share)[:, None, None]).swapaxes(0, 1)
+        share = share.astype(np.float32)[:, None, None]
+        prototypes = (before + (after - before) * share).swapaxes(0, 1)
     return np.maximum(prototypes, 0)
 
 
