@@ -29,7 +29,7 @@ from srsts_jax.model.srsts import SRSTS
 
 
 def warm(work: Callable[..., Any], *arguments: Any) -> float:
-    return min([seconds(lambda: jax.block_until_ready(work(*arguments))) for _ in range(4)][1:])
+    return min([seconds(partial(work, *arguments)) for _ in range(4)][1:])
 
 
 def paper(data: Path) -> None:
