@@ -147,6 +147,6 @@ class Workdir(ExitStack):
 
     def load_weights(self, step: int) -> Weights[Any]:
         shapes = state_shapes(self.config)
-        here: Any = jax.sharding.SingleDeviceSharding(jax.local_devices()[0])
+        here: Any = jax.sharding.make_single_device_sharding(jax.local_devices()[0])
         state, _ = self.checkpoints.restore(step, shapes, jax.tree.map(lambda _: here, shapes))
         return weights_of(self.config, state)
