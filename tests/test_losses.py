@@ -9,8 +9,6 @@ from helpers import box
 from srsts_jax import geometry
 from srsts_jax.model import losses
 from srsts_jax.model.pyramid import Pyramid
-from srsts_jax.model.refiner import lengthened
-from srsts_jax.training.objective import _slipped
 
 
 def test_dice_leaves_out_ignored_cells():
@@ -70,24 +68,3 @@ def test_blank_frames_change_no_loss():
     texts = jnp.array([[1, 1, 3, 0], [4, 0, 0, 0]])
     longer = losses.ctc(losses.with_blank_frames(logits, 6), texts)
     np.testing.assert_allclose(longer, losses.ctc(logits, texts), rtol=1e-5)
-
-
-def level_ribbons(length, slots):
-    """10 high, from x = 0, for two examples."""
-    ribbon = np.stack(np.meshgrid(np.linspace(0, length, 5), [0, 10], indexing="ij"), -1)
-    return jnp.tile(ribbon, (2, slots, 1, 1, 1))
-
-
-def test_a_ribbon_is_lengthened_by_heights_at_each_end():
-    longer = lengthened(level_ribbons(100, 1), 0.5, 1.5)
-    np.testing.assert_allclose(longer, level_ribbons(120, 1) - np.array([5, 0]), atol=0.01)
-
-
-@pytest.mark.parametrize(("length", "furthest"), [(100, 6), (8, 2)])
-def test_slipped_ends_stay_within_the_readers_reach_and_never_cross(length, furthest):
-    ribbons = level_ribbons(length, 200)
-    moves = _slipped(ribbons, 0.6, jax.random.split(jax.random.key(0))) - ribbons
-    assert not moves[..., 1].any()
-    ends = np.asarray(moves[..., [0, -1], 0, 0])
-    assert 0.8 * furthest < min(ends.max(), -ends.min()) <= np.abs(ends).max() <= furthest + 0.01
-    assert 0.5 < (ends == 0).mean() < 0.7

@@ -76,14 +76,6 @@ def test_starting_weights_must_fit(run):
         starting_variables(load_config("smoke", ["init=shipped"]))
 
 
-def test_a_reader_keeps_its_parameters_at_another_reach(run):
-    init = {"init": str(run[0] / "work/weights.safetensors")}
-    given = starting_variables(load_config("smoke", [init, "model.reader.reach=0.5"]))
-    jax.tree.map(np.testing.assert_array_equal, given, load_weights(init["init"]).variables)
-    with pytest.raises(InputError, match="another reader"):
-        starting_variables(load_config("smoke", [init, "model.reader.rows=16"]))
-
-
 def test_a_work_folders_steps_are_evaluated(run, tmp_path):
     arguments = "evaluate", "--data", run[0] / "data", "--weights"
     every = srsts_json(*arguments, run[0] / "work", "--step", "all", "--report", tmp_path)

@@ -110,8 +110,6 @@ class SequenceReaderConfig(Part, frozen=True, tag="sequence"):
     widths: tuple[Count, Count, Count] = (64, 128, 192)
     width: Annotated[int, msgspec.Meta(ge=8, multiple_of=8)] = 256
     blocks: Count = 4
-    # It looks this many word heights further past each end, and learns where the word stops.
-    reach: Weight = 0.0
 
 
 class AttentionReaderConfig(Part, frozen=True, tag="attention"):

@@ -15,7 +15,7 @@ from srsts_jax.model.backbones import Block
 from srsts_jax.model.heads import Reading, Trunk
 from srsts_jax.model.layers import Array, ConvNorm, Tower, head, scale_gradient
 from srsts_jax.model.pyramid import Pyramid
-from srsts_jax.model.refiner import lattice, lengthened, tangents
+from srsts_jax.model.refiner import lattice, tangents
 
 _MARGIN = 0.12  # word heights that are sampled beyond the top and the bottom
 _END_MARGIN = 0.2  # and beyond each end
@@ -102,8 +102,6 @@ class SequenceReader(nn.Module):
     ) -> Reading:
         batch, slots, points = ribbons.shape[:3]
         fine, middle, coarse = self.config.widths
-        if reach := self.config.reach:
-            ribbons = lengthened(ribbons, reach, reach)
         fixed = jax.lax.stop_gradient(ribbons)
         margin = _END_MARGIN if train else _SPOTTING_END_MARGIN
         x = self._strokes(stems, scale_gradient(ribbons, _POINT_GRADIENT), margin)
@@ -137,7 +135,8 @@ class SequenceReader(nn.Module):
         rows, points = self.config.rows, ribbons.shape[2]
         fixed = jax.lax.stop_gradient(ribbons)
         height, length, tangent = geometry.height(fixed), geometry.length(fixed), tangents(fixed)
-        ribbons = lengthened(ribbons, margin, margin)
+        outwards = np.linspace(-margin, margin, points)[:, None]
+        ribbons += (tangent * outwards * height[..., None, None])[..., None, :]
         spacing = (height * (1 + 2 * _MARGIN) / rows) ** 0.75 * (length / points) ** 0.25
         across = np.linspace(-_MARGIN, 1 + _MARGIN, rows)
         x = stems.sample(lattice(ribbons, across), stems.level_for(1.3 * spacing))

@@ -5,7 +5,6 @@ from typing import Any
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-import numpy as np
 
 from srsts_jax import geometry
 from srsts_jax.model.layers import Array, head
@@ -24,13 +23,6 @@ def tangents(ribbons: Array) -> Array:
 def downwards(tangent: Array) -> Array:
     """The normal that points from a word's top to its bottom."""
     return jnp.stack([-tangent[..., 1], tangent[..., 0]], axis=-1)
-
-
-def lengthened(ribbons: Array, before: Array | float, after: Array | float) -> Array:
-    """With the start and the end moved outwards, by these many heights [..., 1]."""
-    fixed, along = jax.lax.stop_gradient(ribbons), np.linspace(0, 1, ribbons.shape[-3])
-    moves = (after * along - before * (1 - along)) * geometry.height(fixed)[..., None]
-    return ribbons + (tangents(fixed) * moves[..., None])[..., None, :]
 
 
 def lattice(ribbons: Array, across: Any) -> Array:

@@ -9,7 +9,6 @@ import optax
 
 from srsts_jax import geometry
 from srsts_jax.alphabet import Alphabet
-from srsts_jax.config.model import SequenceReaderConfig
 from srsts_jax.config.training import LossConfig
 from srsts_jax.data.labels import IGNORED, Masked
 from srsts_jax.model import batch_axis, losses
@@ -18,7 +17,7 @@ from srsts_jax.model.heads import Anchors, Courses, Encoded, MaskShapes, Reading
 from srsts_jax.model.identifier import Identifier
 from srsts_jax.model.layers import Array
 from srsts_jax.model.losses import mean_over
-from srsts_jax.model.refiner import downwards, lengthened, tangents
+from srsts_jax.model.refiner import downwards, tangents
 from srsts_jax.model.samplers import AXES
 from srsts_jax.model.srsts import SRSTS
 
@@ -28,7 +27,6 @@ Terms = dict[str, Array]
 _ON_AXIS = 0.5  # an axis's guess trains on the words within 60 degrees of it
 _ON_WORD = 0.15  # the largest misfit at which the reader still trains on the sampler's points
 _GOOD_FIT = 0.25  # the misfit at which an outline's quality is 1 / e
-_SLIPPED = 0.4  # the share of word ends that are moved, for a reader that looks past them
 _SHOWN_TURNED = (0.4, 0.015)  # if the sampler runs against the word, and if it runs with it
 
 
@@ -151,8 +149,6 @@ def _reader_terms(
         ribbons = _turned_where(against, ribbons)
     if guided:
         ribbons = _guided(ribbons, truth, noise_keys, strength_keys)
-        if isinstance(reader := model.config.reader, SequenceReaderConfig) and reader.reach:
-            ribbons = _slipped(ribbons, reader.reach, noise_keys)
     turned = jnp.zeros_like(read)
     if model.reader.tells_direction:
         turned = jax.vmap(jax.random.bernoulli)(turn_keys, jnp.where(against, *_SHOWN_TURNED))
@@ -207,12 +203,3 @@ def _guided(ribbons: Array, truth: Array, noise_keys: Array, strength_keys: Arra
     noise = geometry.resampled(noise, stations)
     tangent = tangents(jax.lax.stop_gradient(ribbons))[..., None, :]
     return ribbons + noise[..., :1] * tangent + noise[..., 1:] * downwards(tangent)
-
-
-def _slipped(ribbons: Array, reach: float, keys: Array) -> Array:
-    """With some ends moved in or out by up to `reach` heights, or less on a short word."""
-    shape, fixed = (2, 2, ribbons.shape[1], 1), jax.lax.stop_gradient(ribbons)
-    draw = jax.vmap(lambda key: jax.random.uniform(jax.random.fold_in(key, 1), shape), out_axes=2)
-    chance, size = draw(keys)
-    room = jnp.minimum(reach, geometry.length(fixed) / (geometry.height(fixed) + 1) / 4)
-    return lengthened(ribbons, *((chance < _SLIPPED) * (2 * size - 1) * room[..., None]))

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from srsts_jax.alphabet import Alphabet
 from srsts_jax.config.files import Override, differences, load_config
 from srsts_jax.config.identifier import IdentifierConfig
-from srsts_jax.config.model import ModelConfig, SequenceReaderConfig
 from srsts_jax.config.training import TrainConfig
 from srsts_jax.data.photos import Photos
 from srsts_jax.data.records import UNKNOWN
@@ -58,7 +57,7 @@ def starting_variables(config: TrainConfig) -> Variables:
         return surgery.graft(target, source, keep_fresh=config.keep_fresh)
 
     weights, model = _initial_weights(config.init), config.model
-    changed = set(differences(_without_reach(weights.model), _without_reach(model)))
+    changed = set(differences(weights.model, model))
     if config.extend_alphabet:
         weights = surgery.with_alphabet(weights, model.alphabet)
         changed -= {"alphabet"}
@@ -73,13 +72,6 @@ def starting_variables(config: TrainConfig) -> Variables:
         return surgery.graft(target, weights.variables, keep_fresh=config.keep_fresh)
     except InputError as error:
         raise InputError(f"{config.init} does not fit the config: {error}") from None
-
-
-def _without_reach(model: ModelConfig) -> ModelConfig:
-    """A reader can learn another reach with the parameters that it has."""
-    if not isinstance(model.reader, SequenceReaderConfig):
-        return model
-    return replace(model, reader=replace(model.reader, reach=0.0))
 
 
 def _untrained(config: TrainConfig) -> Variables:
