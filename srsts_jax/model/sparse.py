@@ -12,7 +12,7 @@ Array = jax.Array
 Layer = Callable[[Array], Array]  # a pure function from patches [N, 3, 3, C] to [N, 1, 1, D]
 
 NOWHERE = -1  # in place of a cell: the zeros around a map
-_BLOCK = 128  # cells that go through a layer together
+_BLOCK = 256  # cells that go through a layer together
 
 
 def after(features: Pyramid, layers: Sequence[Layer], cells: Array) -> Array:

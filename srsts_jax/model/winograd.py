@@ -113,9 +113,12 @@ def _transformed(kernel: Array, steps: tuple[int, ...]) -> Array:
 def _filtered(x: Array, filters: Array, steps: tuple[int, ...], pad: int) -> Array:
     """x [B, *sides, C], at stride 1, in tiles of `steps` outputs."""
     sides = [side + 2 * pad - 2 for side in x.shape[1:-1]]
+    # To whole tiles and one more, on every side at once, since XLA makes a copy for each padding.
+    margins = [(pad, step + -n % step + pad - 2) for n, step in zip(sides, steps, strict=True)]
+    x = jnp.pad(x, [(0, 0), *margins, (0, 0)])
     # Each pass puts an axis for its products in front, so the next side is always two further on.
     for index, step in enumerate(steps):
-        x = jax.lax.optimization_barrier(_spread(x, 1 + 2 * index, _SCHEMES[step], pad))
+        x = jax.lax.optimization_barrier(_spread(x, 1 + 2 * index, _SCHEMES[step]))
     y = (x.reshape(len(filters), -1, x.shape[-1]) @ filters).reshape(*x.shape[:-1], -1)
     for index, step in reversed(list(enumerate(steps))):
         axis = 1 + 2 * index
@@ -125,14 +128,10 @@ def _filtered(x: Array, filters: Array, steps: tuple[int, ...], pad: int) -> Arr
     return y
 
 
-def _spread(x: Array, axis: int, scheme: _Scheme, pad: int) -> Array:
+def _spread(x: Array, axis: int, scheme: _Scheme) -> Array:
     """[products, ...], with tiles in place of the cells along `axis`."""
     step, span = scheme.outputs.shape
-    side = x.shape[axis]
-    tiles = -(-(side + 2 * pad - 2) // step)
-    x = jnp.pad(
-        x, [(pad, step * (tiles + 1) - side - pad) if i == axis else (0, 0) for i in range(x.ndim)]
-    )
+    tiles = x.shape[axis] // step - 1
     x = x.reshape(*x.shape[:axis], tiles + 1, step, *x.shape[axis + 1 :])
     before = (slice(None),) * axis
     cells = [x[(*before, slice(i // step, i // step + tiles), i % step)] for i in range(span)]
