@@ -13,6 +13,7 @@ from srsts_jax.config.files import load_config
 from srsts_jax.inference import programs
 from srsts_jax.inference.detection import enlarged_part
 from srsts_jax.model import winograd
+from srsts_jax.model.backbones import LinearStem
 from srsts_jax.model.boundaries import mask_logits
 from srsts_jax.model.heads import Anchors, MaskMaps
 from srsts_jax.model.layers import conv
@@ -40,6 +41,20 @@ def test_winograd_gives_the_direct_sum_and_its_gradients(sides, kernel, stride, 
         np.testing.assert_allclose(ours, theirs, atol=1e-4 * theirs.std())
     stored = jax.eval_shape(lambda: layer.apply(variables, x, mutable="filters")[1])
     assert jax.tree.leaves(stored)
+
+
+@pytest.mark.parametrize("sides", [(8, 12), (9, 11)])
+def test_the_stem_filters_blocks_of_pixels(sides):
+    rng, (rows, columns) = np.random.default_rng(0), np.array(sides) // 2
+    x = rng.normal(size=(2, *sides, 3)).astype("f")
+    kernel, bias = rng.normal(size=(3, 3, 12, 5)).astype("f"), rng.normal(size=5).astype("f")
+    variables = {"params": {"conv": {"kernel": kernel, "bias": bias}}}
+
+    blocks = x[:, : 2 * rows, : 2 * columns].reshape(2, rows, 2, columns, 6).swapaxes(2, 3)
+    blocks = np.pad(blocks.reshape(2, rows, columns, 12), ((0, 0), (1, 1), (1, 1), (0, 0)))
+    windows = np.lib.stride_tricks.sliding_window_view(blocks, (3, 3), (1, 2))
+    direct = np.einsum("brcixy,xyio->brco", windows, kernel) + bias
+    np.testing.assert_allclose(jax.jit(LinearStem(5).apply)(variables, x, False), direct, atol=1e-4)
 
 
 def test_the_papers_heads_give_the_same_at_points_as_on_whole_maps():

@@ -4,13 +4,16 @@ A spotter's has a `stem` to stride 2, and takes its output on to four coarser ma
 identifier's gives one map.
 """
 
+from typing import Any
+
 import flax.linen as nn
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from srsts_jax.config.identifier import SmallNetConfig, VGGConfig
 from srsts_jax.config.model import LightNetConfig, ResNetConfig
-from srsts_jax.model.layers import Array, ConvNorm, conv, max_pool, recomputed
+from srsts_jax.model.layers import KAIMING, Array, ConvNorm, conv, max_pool, recomputed
 
 _MEAN = 255 * np.array([0.485, 0.456, 0.406], np.float32)  # ImageNet's
 _DEVIATION = 255 * np.array([0.229, 0.224, 0.225], np.float32)
@@ -40,7 +43,9 @@ class Block(nn.Module):
             y = ConvNorm(width, 3, relu=False, name="conv2")(y, train)
         if stride != 1 or x.shape != y.shape:
             x = ConvNorm(y.shape[-1], 1, stride, relu=False, name="shortcut")(x, train)
-        return nn.relu(x + y)
+        y = nn.relu(x + y)
+        # Or XLA works each block's sum out again in every later block, and in its other users.
+        return y if train else jax.lax.optimization_barrier(y)
 
 
 class Stages(nn.Module):
@@ -76,7 +81,7 @@ class ResNet(nn.Module):
 
 
 class LinearStem(nn.Module):
-    """6 x 6 filters at stride 2, run as 3 x 3 over 2 x 2 blocks, which XLA does much faster.
+    """6 x 6 filters at stride 2, stored as 3 x 3 over 2 x 2 blocks of pixels.
 
     With no nonlinearity, a reader can take out each word's own brightness and contrast.
     """
@@ -85,10 +90,30 @@ class LinearStem(nn.Module):
 
     @nn.compact
     def __call__(self, x: Array, train: bool) -> Array:
-        batch, height, width, _ = x.shape
-        x = x[:, : height // 2 * 2, : width // 2 * 2].reshape(batch, height // 2, 2, width // 2, -1)
-        x = x.transpose(0, 1, 3, 2, 4).reshape(batch, height // 2, width // 2, -1)
-        return conv(self.width, use_bias=True, dtype=x.dtype, name="conv")(x)
+        batch, rows, columns = len(x), x.shape[1] // 2, x.shape[2] // 2
+        x = x[:, : 2 * rows, : 2 * columns].reshape(batch, 2 * rows, -1)
+        x = jnp.pad(x, ((0, 0), (0, 0), (6, 6 + columns % 2 * 6)))
+        return nn.Conv(
+            self.width,
+            (3, 3),
+            dtype=x.dtype,
+            kernel_init=KAIMING,
+            conv_general_dilated=_in_pairs,
+            name="conv",
+        )(x.reshape(batch, 2 * rows, -1, 12))[:, :, :columns]
+
+
+def _in_pairs(x: Array, kernel: Array, *_: Any, **options: Any) -> Array:
+    """The stem on runs of four pixels. Two outputs come from each pair of runs, since XLA's CPU
+    code is slow with few channels.
+    """
+    width = kernel.shape[-1]
+    rows = kernel.reshape(3, 3, 2, 6, width).swapaxes(1, 2).reshape(6, 18, width)
+    both = jnp.stack([jnp.pad(rows, ((0, 0), ends, (0, 0))) for ends in ((0, 6), (6, 0))], 2)
+    y = jax.lax.conv_general_dilated(
+        x, both.reshape(6, 2, 12, -1), (2, 1), ((2, 2), (0, 0)), **options
+    )
+    return y.reshape(*y.shape[:2], -1, width)
 
 
 class LightNet(nn.Module):
