@@ -119,7 +119,7 @@ def time_calls(system: str) -> None:
 
 def start(data: Path, _: Path) -> None:
     for name in SETS:
-        photos = images_under(data / name / "test")[:5]
+        photos = images_under(data / name / "test")[:15]
         run(*COMMANDS["srsts"], *photos)
         times = [[run(*command, photo)[0] for command in COMMANDS.values()] for photo in photos]
         ours, theirs = map(median, zip(*times, strict=True))
